@@ -1,0 +1,118 @@
+/* barecycle.h: all that the author of a kernel needs. C11 or C++17, GCC or Clang.
+ *
+ *     BC_BENCH(copy, BC_SWEEP("bytes", "64..16M*4"))
+ *     {
+ *         set up;
+ *         BC_LOOP { the code to measure; }
+ *         BC_CHECK(it did its work);
+ *     }
+ *
+ * Names that end in an underscore are private. */
+#ifndef BARECYCLE_H
+#define BARECYCLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "barecycle_detail.h"
+
+/* Defining kernels. Each takes any number of attributes after the arguments shown. */
+
+/* BC_BENCH(name) { body }. The body has a handle, `bc`. */
+#define BC_BENCH(...) BC_BENCH_(, "", __VA_ARGS__, BC_END_)
+/* BC_BENCH_FOR("avx2,bmi2", name) { body }: compiled for those sets, skipped without them. */
+#define BC_BENCH_FOR(sets, ...) BC_BENCH_(__attribute__((target(sets))), sets, __VA_ARGS__, BC_END_)
+
+/* BC_ASM(name, unroll, "init", "body"): a snippet in Intel syntax. R14, RDI, RSI, RBP and RSP point
+ * to the middle of zeroed 1 MiB areas, R15 counts the loop, the other registers start at 0. */
+#define BC_ASM(name, unroll, init, ...) BC_ASM_WITH(name, unroll, "", init, "", __VA_ARGS__)
+/* BC_ASM_WITH(name, unroll, "options", "init", "late init", "body"): late init runs after the
+ * counters were read. The options are listed in docs/kernels.md. */
+#define BC_ASM_WITH(name, unroll, options, init, late_init, ...) \
+    BC_ASM_(name, unroll, options, init, late_init, __VA_ARGS__, BC_END_)
+
+/* BC_FUNCTION(fn, first) for `T fn(T)`: the kernels fn_latency and fn_throughput. */
+#define BC_FUNCTION(fn, ...) BC_FUNCTION_(fn, __VA_ARGS__, BC_END_)
+
+/* Attributes */
+
+/* One case per value: "1,3,8", "0..64+8" or "4K..64M*2". Several sweeps form a product. */
+#define BC_SWEEP(key, values) BC_ATTRIBUTE_(BC_SWEEP_, key, values)
+#define BC_NEEDS(sets) BC_ATTRIBUTE_(BC_NEEDS_, "", sets)
+#define BC_RING0 BC_ATTRIBUTE_(BC_RING0_, "", "")
+/* One iteration per sample, for work that uses up its input. */
+#define BC_ONCE BC_ATTRIBUTE_(BC_ONCE_, "", "")
+#define BC_ABOUT(text) BC_ATTRIBUTE_(BC_ABOUT_, "", text)
+/* Interleave with another kernel and say which is faster. */
+#define BC_VERSUS(other) BC_ATTRIBUTE_(BC_VERSUS_, "", #other)
+/* Events to count besides the default ones; after "none", instead of them. */
+#define BC_EVENTS(events) BC_ATTRIBUTE_(BC_EVENTS_, "", events)
+/* The default number of rounds, for a kernel with a costly set-up. */
+#define BC_ROUNDS(count) BC_ATTRIBUTE_(BC_ROUNDS_, "", BC_TEXT_(count))
+/* Fix N, for a kernel that can only run so many iterations in a row (2N are run too). */
+#define BC_ITERATIONS(count) BC_ATTRIBUTE_(BC_ITERATIONS_, "", BC_TEXT_(count))
+/* Another name under which `select` finds this kernel, optionally with a sweep of its own. */
+#define BC_GROUP(group) BC_ATTRIBUTE_(BC_GROUP_, group, "")
+#define BC_GROUP_SWEEP(group, key, values) BC_ATTRIBUTE_(BC_GROUP_, group, key "=" values)
+
+/* The timed loop: BC_LOOP { }, or BC_SAMPLE { reset; BC_TIMED { } check; }. */
+
+#define BC_LOOP BC_SAMPLE BC_TIMED
+#define BC_SAMPLE while (bc_sample_(bc))
+#define BC_TIMED                                                                             \
+    for (uint64_t bc_left_ = bc_first_(bc); __builtin_expect(bc_left_ != 0, 1) || bc_stop_(); \
+         bc_left_ = bc_next_(bc_left_))
+
+/* Talking to the optimiser. The _FP forms take floats and vectors. */
+
+/* The value must be computed. */
+#define BC_KEEP(value) __asm__ volatile("" : : "r"(value))
+#define BC_KEEP_FP(value) __asm__ volatile("" : : "v"(value))
+/* The variable's value is forgotten. */
+#define BC_HIDE(variable) __asm__ volatile("" : "+r"(variable))
+#define BC_HIDE_FP(variable) __asm__ volatile("" : "+v"(variable))
+/* The memory behind the pointer is read and written. */
+#define BC_TOUCH(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
+
+/* Fails the case unless the condition holds. */
+#define BC_CHECK(...)                                                                         \
+    ((__VA_ARGS__) ? (void)0                                                                  \
+                   : bc_fail(bc, "check failed: %s (%s:%d)", #__VA_ARGS__, BC_FILE_, __LINE__))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The value of a sweep in this case. */
+int64_t bc_param(struct bc *bc, const char *key);
+/* The work in one iteration. Figures are divided by "ops"; "bytes" gives bytes_per_cycle. */
+void bc_work(struct bc *bc, const char *unit, double amount);
+/* N of the sample that ran last. */
+uint64_t bc_iterations(struct bc *bc);
+/* Seeded by the plan: the same numbers at every entry. */
+uint64_t bc_random(struct bc *bc);
+/* Does this core have these instruction sets, such as "avx512f,avx512bw"? */
+bool bc_has(struct bc *bc, const char *sets);
+
+/* Zeroed, touched memory until the kernel returns, with a guard behind it. An `align` of 0 means
+ * 4096. If there is not enough, the case is skipped. */
+void *bc_alloc(struct bc *bc, size_t bytes, size_t align);
+/* The same on pages of 4096, 2 << 20 or 1 << 30 bytes, whatever the plan says; or skips. */
+void *bc_alloc_pages(struct bc *bc, size_t bytes, size_t page_bytes);
+/* Evicts the range from every cache. */
+void bc_flush(struct bc *bc, const void *start, size_t bytes);
+
+enum bc_caching { BC_WRITE_COMBINED, BC_UNCACHED };
+/* The frame buffer and its size. Skips the case if there is none. The picture is put back after. */
+void *bc_display(struct bc *bc, enum bc_caching caching, size_t *bytes);
+
+/* End the case with a reason. */
+__attribute__((noreturn, format(printf, 2, 3))) void bc_skip(struct bc *bc, const char *format, ...);
+__attribute__((noreturn, format(printf, 2, 3))) void bc_fail(struct bc *bc, const char *format, ...);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,118 @@
+/* How barecycle.h works. Objects built against a release hold these layouts and call these
+ * functions, so both only ever grow at the end. */
+#ifndef BARECYCLE_DETAIL_H
+#define BARECYCLE_DETAIL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define BC_EXTERN_ extern "C"
+#define BC_AUTO_ auto
+#else
+#define BC_EXTERN_ extern
+#define BC_AUTO_ __auto_type
+#endif
+
+#ifdef __FILE_NAME__
+#define BC_FILE_ __FILE_NAME__
+#else
+#define BC_FILE_ __FILE__
+#endif
+
+#define BC_TEXT_(...) BC_QUOTE_(__VA_ARGS__)
+#define BC_QUOTE_(...) #__VA_ARGS__
+
+struct bc;
+
+enum bc_attribute_kind_ {
+    BC_LAST_,
+    BC_SWEEP_,
+    BC_NEEDS_,
+    BC_RING0_,
+    BC_ONCE_,
+    BC_ABOUT_,
+    BC_VERSUS_,
+    BC_EVENTS_,
+    BC_ROUNDS_,
+    BC_ITERATIONS_,
+    BC_GROUP_,
+};
+
+struct bc_attribute_ {
+    enum bc_attribute_kind_ kind;
+    const char *key, *value;
+};
+
+/* Laid out by the assembler macro bc_snippet. */
+struct bc_snippet_ {
+    const char *shorter, *longer;        /* Entry points of U and of 2U copies. */
+    const char *shorter_body, *longer_body; /* Their first copies. */
+    uint64_t copies, copy_bytes;
+};
+
+struct bc_kernel_ {
+    const char *name;
+    void (*body)(struct bc *);
+    const struct bc_snippet_ *snippet; /* Instead of a body. */
+    const struct bc_attribute_ *attributes;
+};
+
+BC_EXTERN_ bool bc_sample_(struct bc *bc);
+BC_EXTERN_ uint64_t bc_start_(struct bc *bc);
+BC_EXTERN_ bool bc_stop_(void);
+
+static inline __attribute__((always_inline)) uint64_t bc_first_(struct bc *bc)
+{
+    uint64_t iterations = bc_start_(bc);
+
+    if (iterations == 0)
+        __builtin_unreachable();
+    return iterations;
+}
+
+/* The optimiser cannot see the count, so it can neither unroll the loop nor solve it. */
+static inline __attribute__((always_inline)) uint64_t bc_next_(uint64_t left)
+{
+    __asm__ volatile("" : "+r"(left));
+    return left - 1;
+}
+
+/* clang-format off */
+#define BC_ATTRIBUTE_(kind, key, value) {kind, key, value}
+#define BC_END_ BC_ATTRIBUTE_(BC_LAST_, "", "")
+
+/* The global name makes two kernels of one name fail to link. */
+#define BC_REGISTER_(name, body, snippet, ...)                                                 \
+    static const struct bc_attribute_ bc_attributes_##name[] = {__VA_ARGS__};                  \
+    BC_EXTERN_ const struct bc_kernel_ bc_kernel_##name;                                       \
+    const struct bc_kernel_ bc_kernel_##name = {#name, body, snippet, bc_attributes_##name};   \
+    static const struct bc_kernel_ *bc_entry_##name                                            \
+        __attribute__((used, section("bc_kernels"))) = &bc_kernel_##name
+
+#define BC_BENCH_(target, sets, name, ...)                                                     \
+    target static void bc_body_##name(struct bc *bc);                                          \
+    BC_REGISTER_(name, bc_body_##name, NULL, BC_ATTRIBUTE_(BC_NEEDS_, "", sets), __VA_ARGS__); \
+    target static void bc_body_##name(__attribute__((unused)) struct bc *bc)
+
+/* Integers and pointers stay in general registers, floats in vector registers. */
+#define BC_PIN_(variable) __asm__ volatile("" : "+r,x"(variable))
+
+#define BC_FUNCTION_(fn, first, ...)                                                           \
+    BC_BENCH_(, "", fn##_latency, __VA_ARGS__)                                                 \
+    {                                                                                          \
+        BC_AUTO_ bc_value_ = fn(first);                                                        \
+        bc_value_ = (first);                                                                   \
+        BC_LOOP { BC_PIN_(bc_value_); bc_value_ = fn(bc_value_); }                             \
+        BC_PIN_(bc_value_);                                                                    \
+    }                                                                                          \
+    BC_BENCH_(, "", fn##_throughput, __VA_ARGS__)                                              \
+    {                                                                                          \
+        BC_AUTO_ bc_input_ = fn(first);                                                        \
+        bc_input_ = (first);                                                                   \
+        BC_LOOP { BC_PIN_(bc_input_); BC_AUTO_ bc_value_ = fn(bc_input_); BC_PIN_(bc_value_); } \
+    }                                                                                          \
+    struct bc
+/* clang-format on */
+
+#endif

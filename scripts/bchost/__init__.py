@@ -1,0 +1,1 @@
+"""The host side of barecycle: it builds, boots and shows, and measures nothing itself."""

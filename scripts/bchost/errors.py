@@ -1,0 +1,22 @@
+"""Exit statuses, and the errors that end a command with one."""
+
+import enum
+
+
+class Status(enum.IntEnum):
+    OK = 0
+    FAILED = 1  # A kernel did not end well, or a comparison found a regression.
+    BAD_INPUT = 2
+    UNFINISHED = 3
+
+
+class BadInput(Exception):
+    """Something that the user can put right. The message names the cause."""
+
+    status = Status.BAD_INPUT
+
+
+class Unfinished(Exception):
+    """The run did not reach its end."""
+
+    status = Status.UNFINISHED
