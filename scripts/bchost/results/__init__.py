@@ -1,0 +1,95 @@
+"""Finds the runs in a disk image, a stick, a run's folder, a results.jsonl or a serial log."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from ..errors import BadInput
+from . import lines, volumes
+from .model import Case, Json, Metric, Run
+
+__all__ = ["Case", "Json", "Metric", "Run", "load", "load_all"]
+
+RECORD = "results.jsonl"
+# Runs by number, oldest first. A stick may hold hundreds, so each is read only when wanted.
+Index = list[tuple[int | None, Callable[[], Run]]]
+
+
+def load(path: Path, run: int | None = None) -> Run:
+    """The run of that number, or the newest."""
+    with reading(path):
+        index = index_of(path)
+        wanted = [read for number, read in index if run in (None, number)]
+        if not wanted:
+            numbers = ", ".join(dict.fromkeys(str(number) for number, _ in index))
+            raise BadInput(f"{path} has no run {run}; it has {numbers}")
+        return lines.check_format(wanted[-1]())
+
+
+def load_all(path: Path) -> tuple[list[Run], list[str]]:
+    """Every readable run, oldest first, and what is wrong with each of the others."""
+    runs, unreadable = [], []
+    with reading(path):
+        for _, read in index_of(path):
+            try:
+                runs.append(lines.check_format(read()))
+            except BadInput as error:
+                unreadable.append(str(error))
+    return runs, unreadable
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"cannot read {error.filename or path}: {error.strerror}") from error
+
+
+def index_of(path: Path) -> Index:
+    if (path / RECORD).is_file():
+        path = path / RECORD
+    if path.is_dir():
+        index = index_of_folder(path)
+    else:
+        with path.open("rb") as file:
+            head = file.read(volumes.HEAD_BYTES)
+            if not volumes.is_disk(head):
+                return index_of_file(path, head + file.read())
+        index = [entry for volume in volumes.fat_volumes(path, head)
+                 for entry in index_of_volume(volume, "barecycle/results", path)]
+    if not index:
+        raise BadInput(f"{path} holds no results: found neither {RECORD} nor a run under "
+                       "barecycle/results. Has it been booted?")
+    return index
+
+
+def index_of_folder(path: Path) -> Index:
+    """A stick, its barecycle folder, or the results folder in that."""
+    found = (index_of_volume(volumes.Folder(path), results, path)
+             for results in ("barecycle/results", "results", "."))
+    return next(filter(None, found), [])
+
+
+def index_of_volume(volume: volumes.Volume, results: str, path: Path) -> Index:
+    def read(folder: str) -> Run:
+        data = volume.read(f"{results}/{folder}/{RECORD}") or b""
+        run = lines.parse(data, f"run {folder} in {path}")[-1]
+        builds = "../builds" if results == "." else Path(results).with_name("builds")
+        run.read_program = lambda build_id: (volume.read(f"{builds}/{build_id}.elf")
+                                             or volume.read(f"{results}/{folder}/program.elf"))
+        return run
+
+    folders = sorted(filter(str.isdecimal, volume.names(results)), key=int)
+    return [(int(folder), partial(read, folder)) for folder in folders]
+
+
+def index_of_file(path: Path, data: bytes) -> Index:
+    def with_program(run: Run) -> Run:
+        beside = volumes.Folder(path.parent)
+        run.read_program = lambda build_id: (beside.read(f"../../builds/{build_id}.elf")
+                                             or beside.read("program.elf"))
+        return run
+
+    return [(run.number, partial(with_program, run)) for run in lines.parse(data, str(path))]

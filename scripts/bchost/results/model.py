@@ -1,0 +1,137 @@
+"""A run, its cases and their figures, as docs/results.md describes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import Status
+
+Json = dict[str, Any]
+CaseKey = tuple[str, str, tuple[tuple[str, int], ...], int]
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    source: str
+    value: float | None  # None if absent. A whole count stays an int, of any size.
+    ci: tuple[float, float] | None
+    rounds: list[float]
+    reason: str
+    label: str
+    unit: str
+    doubtful: bool
+
+    @classmethod
+    def parse(cls, key: str, fields: Json) -> "Metric":
+        ci = fields.get("ci")
+        return cls(key, fields["source"], fields.get("value"), (ci[0], ci[1]) if ci else None,
+                   fields.get("rounds", []), fields.get("reason", ""), fields.get("label", key),
+                   fields.get("unit", ""), fields.get("doubtful", False))
+
+    @property
+    def exact(self) -> bool:
+        return self.source == "stepped"
+
+    @property
+    def provenance(self) -> str:
+        return f"{self.source}, doubtful" if self.doubtful else self.source
+
+
+@dataclass(frozen=True)
+class Case:
+    job: str
+    kernel: str
+    params: dict[str, int]
+    cpu: int
+    status: str
+    reason: str
+    metrics: dict[str, Metric]
+    record: Json  # The whole line, for the fields that few views need.
+
+    @classmethod
+    def parse(cls, record: Json) -> "Case":
+        metrics = {key: Metric.parse(key, fields)
+                   for key, fields in record.get("metrics", {}).items()}
+        return cls(record["job"], record["kernel"], record.get("params", {}), record["cpu"],
+                   record.get("status", "unfinished"), record.get("reason", ""), metrics, record)
+
+    @property
+    def key(self) -> CaseKey:
+        return self.job, self.kernel, tuple(sorted(self.params.items())), self.cpu
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in ("ok", "skipped")
+
+    def value(self, key: str) -> float | None:
+        return self.metrics[key].value if key in self.metrics else None
+
+
+@dataclass
+class Run:
+    id: str
+    header: Json = field(default_factory=dict)  # Empty if the `run` line was lost.
+    cases: list[Case] = field(default_factory=list)
+    open_case: Case | None = None  # Begun, and without a result.
+    end: Json | None = None
+    boots: int = 1
+    lines: list[bytes] = field(default_factory=list)  # Every intact line, as it was written.
+    damage: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # What the machine said had gone wrong.
+    # Given a build id, the ELF file that was kept with the results.
+    read_program: Callable[[str], bytes | None] = lambda build_id: None
+
+    @property
+    def number(self) -> int | None:
+        digits = self.id.partition("-")[0]
+        return int(digits) if digits.isdecimal() else None
+
+    @property
+    def build_id(self) -> str:
+        return str(self.header.get("build", {}).get("id", ""))
+
+    @property
+    def emulated(self) -> bool:
+        return self.header.get("platform") == "emulated" or any(
+            metric.source == "emulated" for case in self.cases for metric in case.metrics.values())
+
+    @property
+    def shortfall(self) -> str:
+        """Why the record is not that of a whole run; empty if it is."""
+        if self.end is None:
+            return "it has no end"
+        if not self.header:
+            return "its first line is lost, so the machine and the build are unknown"
+        written = self.end.get("cases", 0)
+        if written > len(self.cases):
+            return f"{written - len(self.cases)} of its {written} results could not be read"
+        if self.end.get("stopped"):
+            return f"it was stopped after {written} of {self.header.get('cases', '?')} cases"
+        return ""
+
+    @property
+    def complete(self) -> bool:
+        return not self.shortfall
+
+    @property
+    def exit_status(self) -> Status:
+        if not self.complete:
+            return Status.UNFINISHED
+        return Status.FAILED if any(case.failed for case in self.cases) else Status.OK
+
+    @property
+    def problems(self) -> list[str]:
+        """What every view must say aloud about the record itself."""
+        sentences = [f"run {self.id} is incomplete: {self.shortfall}"] if self.shortfall else []
+        return sentences + self.errors + self.damage
+
+    @property
+    def jobs(self) -> dict[str, list[Case]]:
+        jobs: dict[str, list[Case]] = {}
+        for case in self.cases:
+            jobs.setdefault(case.job, []).append(case)
+        return jobs
+
+    def core(self, cpu: int) -> Json:
+        return next((core for core in self.header.get("cores", []) if core["cpu"] == cpu), {})

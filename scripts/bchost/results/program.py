@@ -1,0 +1,70 @@
+"""The ELF file that a run measured, matched by build id, and what binutils knows about it."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import BadInput
+from . import external
+from .model import Run
+
+
+class Place(NamedTuple):
+    function: str
+    file: str  # Empty without debug information.
+    line: int
+
+    def __str__(self) -> str:
+        where = f" ({os.path.basename(self.file)}:{self.line})" if self.file else ""
+        return self.function.removeprefix("bc_body_") + where
+
+
+class Program:
+    def __init__(self, run: Run) -> None:
+        if not re.fullmatch("[0-9a-f]+", run.build_id):
+            raise BadInput(f"run {run.id} does not say which build it measured")
+        data = run.read_program(run.build_id)
+        if data is None:
+            raise BadInput(f"the program of build {run.build_id} is not with these results; "
+                           "name its ELF file with --program")
+        self.file = tempfile.NamedTemporaryFile(suffix=".elf")
+        self.file.write(data)
+        self.file.flush()
+        notes = external.capture(["readelf", "--notes", self.file.name], "binutils").stdout
+        found = re.search(rb"Build ID: (\w+)", notes)
+        if not found or found[1].decode() != run.build_id:
+            raise BadInput(f"run {run.id} measured build {run.build_id}, but the program has "
+                           + (f"build id {found[1].decode()}" if found else "no build id"))
+
+    def binutils(self, *command: str, text: str = "") -> str:
+        return external.output([*command, self.file.name], "binutils", text)
+
+    def places(self, addresses: list[int]) -> dict[int, list[Place]]:
+        """For each address its function and line, then those that it was inlined into."""
+        answer = self.binutils("addr2line", "--addresses", "--functions", "--inlines",
+                               "--demangle", "--exe", text="".join(f"{a:#x}\n" for a in addresses))
+        blocks = re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]
+        return {address: parse_places(block) for address, block in zip(addresses, blocks)}
+
+
+def parse_places(block: str) -> list[Place]:
+    places = []
+    for function, file, line in re.findall(r"(.*)\n(.*):(\d+|\?).*\n", block):
+        if line not in ("?", "0"):
+            places.append(Place(function, file, int(line)))
+        elif function != "??":
+            places.append(Place(function, "", 0))
+    return places
+
+
+def use_program(run: Run, path: Path | None) -> None:
+    """Takes the program from `path`, if given, rather than from beside the results."""
+    if path:
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise BadInput(f"cannot read {path}: {error.strerror}") from error
+        run.read_program = lambda build_id: data
+        Program(run)  # A wrong file is an error even if no view comes to need it.

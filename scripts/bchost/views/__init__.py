@@ -1,0 +1,8 @@
+"""Ways to look at a run. A format's module has `render(run) -> str`."""
+
+# Format: (module, what it is). A module is imported only when its format is asked for.
+FORMATS = {
+    "table": ("table", "for a terminal"),
+    "jsonl": ("jsonl", "the record's intact lines"),
+    "csv": ("spreadsheet", "a row per case and metric"),
+}

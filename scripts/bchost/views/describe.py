@@ -1,0 +1,172 @@
+"""What there is to say about a run and its cases, in words that all views share."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..results import Case, Json, Metric, Run
+from .faults import Faults
+from .text import number, size
+
+EMULATED = ("Emulated run: instruction counts are exact, but times are the emulator's and say "
+            "nothing about real speed.")
+PLATFORMS = {"bare_metal": "on bare metal", "virtual": "in a virtual machine",
+             "emulated": "in an emulator", "linux": "as a Linux process"}
+FIRST_METRICS = ["cycles", "instructions", "ns", "ipc", "bytes_per_cycle", "loads_per_cycle",
+                 "stores_per_cycle"]
+LAST_METRICS = ["ticks", "ghz"]
+
+
+class Note(NamedTuple):
+    text: str
+    style: str = ""
+
+
+def title(run: Run) -> str:
+    platform = run.header.get("platform", "")
+    parts = [f"Run {run.id}", PLATFORMS.get(platform, platform),
+             run.header.get("time", "").replace("T", " "),
+             f"over {run.boots} boots" if run.boots > 1 else ""]
+    return ", ".join(filter(None, parts))
+
+
+def processor(core: Json) -> str:
+    design = ", ".join(core[key] for key in ("uarch", "kind") if core.get(key))
+    name: str = core.get("brand", "").strip() or core.get("vendor", "unknown processor")
+    return f"{name} ({design})" if design else name
+
+
+def counters(core: Json) -> str:
+    found = core.get("counters", {})
+    parts = [f"{len(found[kind])} {kind}" for kind in ("general", "fixed") if found.get(kind)]
+    rejected = [f"{each['counter']} left out: {each['reason']}"
+                for each in found.get("rejected", [])]
+    return "; ".join([", ".join(parts) or f"none ({found.get('reason', 'no reason given')})",
+                      *rejected])
+
+
+def machine(run: Run) -> Iterator[tuple[str, str]]:
+    """The facts that a reader needs to judge the figures. Like cores share their lines."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for core in run.header.get("cores", []):
+        alike.setdefault((processor(core), counters(core)), []).append(str(core["cpu"]))
+    for (name, found), cpus in alike.items():
+        yield f"cpu {', '.join(cpus)}", name
+        yield "counters", found
+    clock = run.header.get("clock", {})
+    if clock.get("tsc_hz"):
+        doubt = ", doubtful" if clock.get("doubtful") else ""
+        yield "ticks", f"{number(clock['tsc_hz'] / 1e9)} GHz ({clock.get('source')}{doubt})"
+    for display in run.header.get("displays", []):
+        yield "display", ", ".join(f"{key} {value}" for key, value in display.items())
+
+
+def warnings(run: Run) -> list[str]:
+    unfinished = [f"no result yet for {label(run.open_case)}"] if run.open_case else []
+    return [*run.problems, *unfinished, *run.header.get("warnings", [])]
+
+
+def params(case: Case) -> str:
+    return " ".join(f"{key}={size(value)}" for key, value in case.params.items())
+
+
+def label(case: Case, with_cpu: bool = False) -> str:
+    return " ".join(filter(None, [case.kernel, params(case), f"cpu={case.cpu}" * with_cpu]))
+
+
+def on_several_cpus(cases: list[Case]) -> bool:
+    return len({case.cpu for case in cases}) > 1
+
+
+def measured(case: Case) -> list[Metric]:
+    """The metrics that have a value, the most telling first."""
+    order = dict.fromkeys([*FIRST_METRICS, *(k for k in case.metrics if k not in LAST_METRICS),
+                           *LAST_METRICS])
+    return [case.metrics[key] for key in order if case.value(key) is not None]
+
+
+def heading(metric: Metric) -> str:
+    return f"{metric.label} ({metric.unit})" if metric.unit else metric.label
+
+
+def absences(case: Case) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for metric in case.metrics.values():
+        if metric.value is None:
+            by_reason.setdefault(metric.reason, []).append(metric.label)
+    return [f"{', '.join(names)} absent: {reason}" for reason, names in by_reason.items()]
+
+
+def alike_cases(cases: list[Case]) -> list[list[Case]]:
+    """Groups the cases that can share column headings: the same metrics from the same sources."""
+    groups: dict[object, list[Case]] = {}
+    for case in cases:
+        if case.status == "ok":
+            columns = tuple((heading(m), m.provenance, m.reason) for m in case.metrics.values())
+            groups.setdefault(columns, []).append(case)
+    return list(groups.values())
+
+
+def versus(fields: Json) -> Note:
+    text = f"versus {fields['kernel']}: {fields['verdict']}"
+    if "ratio" in fields:
+        interval = " [{}, {}]".format(*map(number, fields["ci"])) if "ci" in fields else ""
+        text += (f", {number(fields['ratio'])}{interval} times its {fields.get('metric')} "
+                 f"({fields.get('source')})")
+    if fields.get("reason"):
+        text += f"; {fields['reason']}"
+    return Note(text, {"faster": "good", "slower": "bad"}.get(fields["verdict"], ""))
+
+
+def notes(case: Case, faults: Faults) -> Iterator[Note]:
+    """All about one case that is not a figure or its log."""
+    if case.status != "ok":
+        yield Note(f"{case.status}: {case.reason}", "bad" if case.failed else "faint")
+    yield from map(Note, faults.explain(case))
+    if "versus" in case.record:
+        yield versus(case.record["versus"])
+    for warning in case.record.get("warnings", []):
+        yield Note(f"warning: {warning}", "warn")
+    for cause, count in case.record.get("dropped", {}).items():
+        if count:
+            yield Note(f"samples dropped for an {cause.upper()}: {count}", "warn")
+    if case.record.get("sensors", {}).get("throttled"):
+        yield Note("warning: the processor throttled", "warn")
+
+
+def conditions(cases: list[Case]) -> Iterator[Note]:
+    """Controls and sensors, once for a whole job."""
+    controls = (control for case in cases for control in case.record.get("controls", []))
+    yield from dict.fromkeys(map(control_note, controls))
+    for key, name in ("effective_ghz", "effective GHz"), ("celsius", "degrees Celsius"):
+        seen = [case.record["sensors"][key] for case in cases
+                if key in case.record.get("sensors", {})]
+        if seen:
+            ends = dict.fromkeys([number(min(seen)), number(max(seen))])
+            yield Note(f"{name}: {' to '.join(ends)}", "faint")
+
+
+def control_note(control: Json) -> Note:
+    state = "applied" if control.get("applied") else "not applied"
+    parts = [f"{control['name']} = {control['wanted']}: {state}",
+             "stays until a reset" if control.get("until_reset") else "", control.get("detail")]
+    return Note("; ".join(filter(None, parts)), "faint" if control.get("applied") else "warn")
+
+
+def claimed_caches(core: Json) -> dict[int, int]:
+    return {cache["level"]: cache["bytes"] for cache in core.get("caches", [])
+            if cache["kind"] != "code"}
+
+
+def cache_levels(run: Run, job: str) -> Iterator[str]:
+    for found in (run.end or {}).get("cache_levels", []):
+        if found["job"] == job:
+            claim = claimed_caches(run.core(found["cpu"])).get(found["level"])
+            yield (f"cpu {found['cpu']} level {found['level']}: found {size(found['bytes'])} at "
+                   f"{number(found['latency'])} {found['unit']}; CPUID claims "
+                   + (size(claim) if claim else "no such level"))
+
+
+def tally(run: Run) -> str:
+    statuses = [case.status for case in run.cases]
+    counts = ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+    return f"{len(statuses)} case{'s' * (len(statuses) != 1)}" + (f": {counts}" if counts else "")

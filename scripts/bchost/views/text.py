@@ -1,0 +1,113 @@
+"""Numbers and names as people read them, and a terminal page of 80 columns."""
+
+import os
+import sys
+import textwrap
+import unicodedata
+from pathlib import Path
+
+from ..errors import BadInput
+from ..results import Metric
+
+WIDTH = 80
+STYLES = {"": "", "head": "1", "faint": "2", "bad": "31", "good": "32", "warn": "33"}
+FILLER = "\0"  # Stands for the second column of a wide character while lines are laid out.
+
+
+def printable(text: str) -> str:
+    """Spells out whatever would steer a terminal or is illegal in XML. Line breaks stay."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode()
+                   for c in text.replace("\r\n", "\n").expandtabs(4))
+
+
+def number(value: float) -> str:
+    """Four significant digits or so; a whole number in full."""
+    if value == int(value) and (isinstance(value, int) or abs(value) < 1e15):
+        return str(int(value))
+    if not 1e-3 <= abs(value) < 1e15:
+        return f"{value:.2e}"
+    return f"{value:.{max(0, 4 - len(str(int(abs(value)))))}f}"
+
+
+def size(count: int) -> str:
+    """4096 as 4K, as a plan spells it; a count that is no such multiple in full."""
+    for suffix, unit in ("G", 1 << 30), ("M", 1 << 20), ("K", 1 << 10):
+        if count and count % unit == 0:
+            return f"{count // unit}{suffix}"
+    return str(count)
+
+
+def spread(metric: Metric) -> str:
+    """The wider side of the interval, so that it never looks tighter than it is."""
+    if metric.exact:
+        return "exact"
+    if metric.value is None or metric.ci is None:
+        return ""
+    side = max(metric.value - metric.ci[0], metric.ci[1] - metric.value)
+    if side == 0:
+        return "±0"
+    if side >= abs(metric.value):
+        return f"±{number(float(f'{side:.2g}'))}"
+    percent = max(100 * side / abs(metric.value), 0.01)
+    return f"±{percent:.{2 if percent < 0.1 else 1 if percent < 10 else 0}f}%"
+
+
+def cell(text: str) -> str:
+    """Safe text on one line, whose length is its width on a terminal."""
+    text = printable(text).replace("\n", "\\n")
+    if text.isascii():
+        return text
+    return "".join(c + FILLER * (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+class Page:
+    def __init__(self, colour: bool = False) -> None:
+        self.colour = colour
+        self.lines: list[str] = []
+
+    def row(self, cells: str, style: str = "") -> None:
+        """Adds a line that was laid out from `cell`s."""
+        line = cells.replace(FILLER, "").rstrip()
+        self.lines.append(f"\x1b[{STYLES[style]}m{line}\x1b[0m" if style and self.colour else line)
+
+    def say(self, text: str, style: str = "", indent: str = "", hang: str = "  ") -> None:
+        for paragraph in printable(text).split("\n"):
+            # One column is spare, for a wide character that a break parts from its filler.
+            for line in textwrap.wrap(cell(paragraph), WIDTH - 1, initial_indent=indent,
+                                      subsequent_indent=indent + hang,
+                                      break_on_hyphens=False) or [indent]:
+                self.row(line, style)
+
+    def gap(self) -> None:
+        if self.lines and self.lines[-1]:
+            self.lines.append("")
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines).rstrip("\n") + "\n"
+
+
+def wants_colour() -> bool:
+    return (sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+            and os.environ.get("TERM") != "dumb")
+
+
+def warn(sentence: str) -> None:
+    print(f"barecycle: {printable(sentence)}", file=sys.stderr)
+
+
+def write(text: str, path: Path | None = None) -> None:
+    """Writes UTF-8 to a file or to standard output."""
+    data = text.encode(errors="surrogateescape")
+    try:
+        if path:
+            path.write_bytes(data)
+        else:
+            sys.stdout.flush()
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+                stdout.write(data)
+    except BrokenPipeError:
+        pass  # As after `| head`: the reader has what it wanted.
+    except OSError as error:
+        raise BadInput(f"cannot write {path or 'the output'}: {error.strerror}") from error
