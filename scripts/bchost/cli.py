@@ -2,8 +2,11 @@
 
 import argparse
 import importlib
+import os
+import signal
 import sys
 
+from . import VERSION
 from .errors import BadInput, Unfinished
 
 COMMANDS = {
@@ -11,22 +14,56 @@ COMMANDS = {
     "image": "make a bootable disk image, or put the files on a stick",
     "show": "print or export results",
     "list": "list kernels",
+    "keygen": "make a key pair for Secure Boot",
 }
 
+TAKE_FLAGS = {"--cflags", "--libs", "--qemu-args"}
 
-def main(argv: list[str]) -> int:
+
+def main_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="barecycle", description="Count cycles and events with no operating system.")
+    parser.add_argument("--version", action="version", version=f"barecycle {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary, add_help=False)
-    name = parser.parse_args(argv[:1]).command
+    return parser
 
+
+def command_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f"{__package__}.commands.{name}")
-    parser = argparse.ArgumentParser(prog=f"barecycle {name}", description=COMMANDS[name])
+    # An abbreviation that works today would break when a later release adds an option.
+    parser = argparse.ArgumentParser(prog=f"barecycle {name}", description=COMMANDS[name],
+                                     allow_abbrev=False)
     module.add_arguments(parser)
+    parser.set_defaults(handler=module.run)
+    return parser
+
+
+def _join_flags(argv: list[str]) -> list[str]:
+    """argparse would take the -O3 of `--cflags -O3` for an option of ours."""
+    words = iter(argv)
+    return [f"{word}={next(words, '')}" if word in TAKE_FLAGS else word for word in words]
+
+
+def main(argv: list[str]) -> int:
+    name = main_parser().parse_args(argv[:1]).command
+    args = command_parser(name).parse_intermixed_args(_join_flags(argv[1:]))
+    # Unwinding removes the scratch files and keeps what has been measured.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        return int(module.run(parser.parse_intermixed_args(argv[1:])))
+        status = int(args.handler(args))
+        sys.stdout.flush()
+        return status
     except (BadInput, Unfinished) as error:
         print(f"barecycle: {error}", file=sys.stderr)
         return error.status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"barecycle: {place}{error.strerror or error}", file=sys.stderr)
+        return BadInput.status
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT

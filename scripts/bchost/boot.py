@@ -1,0 +1,112 @@
+"""Boots an image until its run is complete, rebooting after a crash, and never waits for ever."""
+
+import contextlib
+import json
+import re
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from . import disk, qemu, saved_state
+from .errors import BadInput, Status, Unfinished
+
+FIRST_RUN = f"{disk.RESULTS}/0001"
+RECORD_LINE = re.compile(rb'\{"type":.*\}')
+
+
+@dataclass(frozen=True)
+class Boots:
+    """How to boot."""
+
+    machine: qemu.Machine
+    cold: bool
+    patience: float  # Seconds of silence after which the machine counts as stuck.
+    serial_log: IO[bytes]
+
+
+def run_files(image: Path) -> dict[str, bytes]:
+    """The files of the image's first run, by name."""
+    return {Path(name).name: disk.read(image, name) for name in disk.names(image)
+            if name.startswith(f"{FIRST_RUN}/")}
+
+
+def run_to_end(image: Path, boots: Boots) -> None:
+    """Returns once the stick holds a complete run. QEMU's exit status says nothing about that."""
+    steps = 0
+    progress = Progress()
+    while True:
+        with contextlib.closing(progress):
+            ending = _boot_once(image, boots, progress)
+        record = run_files(image).get("results.jsonl", b"")
+        if b'\n{"type":"end"' in record:
+            return
+        steps, before = len(re.findall(rb'\n\{"type":"(begin|result)"', record)), steps
+        if steps == before:
+            raise Unfinished(f"the run did not finish: {ending}")
+        print(f"barecycle: {ending}; rebooting to go on", file=sys.stderr)
+
+
+def _boot_once(image: Path, boots: Boots, progress: "Progress") -> str:
+    """Follows one boot, and says how it ended."""
+    start = qemu.start if boots.cold else saved_state.start
+    with start(boots.machine, image) as vm:
+        try:
+            for record in _records(vm, boots.patience):
+                progress.note(record)
+                if record["type"] == "error":
+                    kind = BadInput if record["status"] == Status.BAD_INPUT else Unfinished
+                    raise kind(record["message"])
+        finally:
+            boots.serial_log.write(vm.serial)
+        said = f" (QEMU said: {vm.messages()})" if vm.messages() else ""
+        if not vm.ended:
+            return f"the machine is stuck{said}"
+        if not vm.serial and vm.process.wait() > 0:
+            raise BadInput(f"QEMU did not start: {vm.messages()}")
+        return f"the machine went down{said}"
+
+
+def _records(vm: qemu.Vm, patience: float) -> Iterator[dict[str, Any]]:
+    """The record's lines as they reach the serial port, until the machine ends or is stuck."""
+    position, heard = 0, time.monotonic()
+    while True:
+        if vm.wait_for(b"\n", 1, position):
+            start, position = position, vm.serial.index(b"\n", position) + 1
+            heard = time.monotonic()
+            if line := RECORD_LINE.search(bytes(vm.serial[start:position])):
+                with contextlib.suppress(ValueError):
+                    yield json.loads(line[0])
+        elif vm.ended or time.monotonic() - heard > patience or _halted(vm):
+            return
+
+
+def _halted(vm: qemu.Vm) -> bool:
+    """Where KVM cannot run the firmware, QEMU pauses for good instead of ending."""
+    with contextlib.suppress(Unfinished):
+        return vm.qmp("query-status")["status"] in {"internal-error", "io-error"}
+    return False
+
+
+class Progress:
+    """One line on a terminal that names the case in hand."""
+
+    def __init__(self) -> None:
+        self._cases = self._done = 0
+
+    def note(self, record: dict[str, Any]) -> None:
+        if record["type"] == "run":
+            self._cases = record["cases"]
+        elif record["type"] == "result":
+            self._done += 1
+        elif record["type"] == "begin":
+            self._show(f"[{self._done + 1}/{self._cases}] {record['kernel']}")
+
+    def close(self) -> None:
+        self._show("")
+
+    def _show(self, text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)

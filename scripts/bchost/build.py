@@ -1,0 +1,102 @@
+"""What run, image and list share: the options that describe a program, and building it."""
+
+import argparse
+import contextlib
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import VERSION, events, link, places, sources
+from .errors import BadInput
+
+
+def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", metavar="SOURCE", nargs="*", type=Path,
+                        help="a .c, .cc, .cpp, .S, .s, .o or .a file (default: the built-in suite)")
+    parser.add_argument("--builtin", action="store_true",
+                        help="link the built-in suite beside the sources")
+    parser.add_argument("--cflags", metavar="FLAGS", action="append", default=[],
+                        help='more flags for the compiler, as in --cflags="-O3 -mavx2"')
+    parser.add_argument("--libs", metavar="FLAGS", action="append", default=[],
+                        help="static libraries to link, as in --libs=-lz")
+
+
+def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--plan", metavar="FILE", type=Path, help="the plan: what to run, and how")
+    parser.add_argument("--set", metavar="KEY=VALUE", dest="settings", action="append", default=[],
+                        help="set a key of the plan, in every job")
+    for key, value in ("select", "KERNELS"), ("events", "EVENTS"):
+        parser.add_argument(f"--{key}", metavar=value, dest="settings", action="append",
+                            type=f"{key}=".__add__, help=f"short for --set {key}={value}")
+    parser.add_argument("--event-data", metavar="DIR", type=Path, action="append", default=[],
+                        help="a folder of Intel's perfmon event files, to add their events")
+
+
+@dataclass(frozen=True)
+class Build:
+    """A linked program, in a scratch folder that goes when the command ends."""
+
+    program: link.Program
+    folder: Path
+
+    @property
+    def efi(self) -> Path:
+        assert self.program.efi, "built for Linux alone"
+        return self.program.efi
+
+    @property
+    def elf(self) -> Path:
+        assert self.program.elf, "built for Linux alone"
+        return self.program.elf
+
+    def ask(self, *arguments: str | Path) -> bytes:
+        """Puts a question to the Linux port, which alone understands plans. No kernel runs."""
+        done = subprocess.run([self.program.linux, *arguments], capture_output=True)
+        if done.returncode != 0:
+            message = done.stderr.decode(errors="replace").strip().removeprefix("barecycle: ")
+            raise BadInput(message or f"the program did not start (status {done.returncode})")
+        return done.stdout
+
+    def checked_plan(self, plan: Path | None, settings: Sequence[str]) -> Path:
+        """A file with the plan and the settings in it, which is known to be good."""
+        arguments: list[str | Path] = ["--plan", plan] if plan else []
+        arguments += [word for setting in settings for word in ("--set", setting)]
+        checked = self.folder / "plan.ini"
+        checked.write_bytes(self.ask(*arguments, "--check"))
+        return checked
+
+    def extent(self, plan: Path) -> tuple[int, float]:
+        """The number of cases in a plan, and its largest timeout in seconds."""
+        cases, timeout = self.ask("--plan", plan, "--count").split()
+        return int(cases), float(timeout)
+
+
+@contextlib.contextmanager
+def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) -> Iterator[Build]:
+    flags = sources.split_flags("--cflags", args.cflags)
+    libs = sources.split_flags("--libs", args.libs)
+    if flags and not args.sources:
+        raise BadInput("--cflags needs a source to compile; the built-in suite is already built")
+    parts = places.parts()
+    with tempfile.TemporaryDirectory(prefix="barecycle-") as name:
+        folder = Path(name)
+        objects = sources.compile_all(args.sources, flags, folder)
+        if args.builtin or not args.sources:
+            objects.insert(0, parts / "suite.o")
+        compiler = sources.describe_compilers(args.sources)
+        info = link.BuildInfo(
+            version=VERSION, compiler=compiler or _compiler_of(objects[0]),
+            flags=shlex.join([*sources.DEFAULT_FLAGS, *flags, *libs]),
+            default_select="*" if args.sources else "tour")
+        table = events.table_object(parts, event_data, places.cache("events"))
+        yield Build(link.link(parts, objects, libs, table, info, folder, efi), folder)
+
+
+def _compiler_of(prebuilt: Path) -> str:
+    """The name that a compiler left in an object."""
+    done = subprocess.run(["readelf", "-p", ".comment", prebuilt], capture_output=True)
+    lines = done.stdout.decode(errors="replace").splitlines()
+    return next((line.partition("]")[2].strip() for line in lines if "]  " in line), "unknown")

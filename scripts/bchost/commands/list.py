@@ -1,0 +1,40 @@
+"""`barecycle list`: the kernels that a build holds."""
+
+import argparse
+import json
+import sys
+from typing import Any
+
+from .. import build
+from ..errors import Status
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    build.add_source_arguments(parser)
+    parser.add_argument("--format", choices=["table", "jsonl"], default="table",
+                        help="how to print them (default: table)")
+
+
+def _notes(kernel: dict[str, Any]) -> str:
+    notes = [f"{key} = {values}" for key, values in kernel.get("sweeps", {}).items()]
+    if kernel.get("needs"):
+        notes.append(f"needs {kernel['needs']}")
+    if kernel.get("ring0"):
+        notes.append("ring 0")
+    if kernel.get("groups"):
+        notes.append(f"in {kernel['groups']}")
+    return f"({'; '.join(notes)})" if notes else ""
+
+
+def run(args: argparse.Namespace) -> int:
+    with build.build(args, efi=False) as built:
+        listing = built.ask("--list")
+    if args.format == "jsonl":
+        sys.stdout.buffer.write(listing)
+        return Status.OK
+    kernels = [json.loads(line) for line in listing.splitlines()]
+    width = max((len(kernel["name"]) for kernel in kernels), default=0)
+    for kernel in kernels:
+        details = " ".join(filter(None, [kernel.get("about"), _notes(kernel)]))
+        print(f"{kernel['name']:{width}}  {details}".rstrip())
+    return Status.OK

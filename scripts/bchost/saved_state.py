@@ -1,0 +1,114 @@
+"""Skips the firmware's start-up by restoring a machine that was saved just after it.
+
+The saved machine is running efi/resume/resume.c, which has let go of the stick. Restored with
+another stick, it finds that one and starts its BOOTX64.EFI.
+"""
+
+import contextlib
+import dataclasses
+import fcntl
+import hashlib
+import shlex
+import tempfile
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from . import disk, places, qemu, tools
+from .errors import Unfinished
+
+WAITING = b"resume: waiting"
+RESUMED = b"resume: starting"
+BOOT_SECONDS = 120
+RESUME_SECONDS = 30
+STATES_KEPT = 16
+
+# The firmware starts quickest at this rate, and the state can be restored at any other.
+ICOUNT_WHILE_SAVING = 7
+
+
+def _signal(go: bool) -> list[str]:
+    """A port whose value is not part of the saved state, so it tells the stub when to go on."""
+    return ["-chardev", "null,id=resume",
+            "-device", f"isa-debugcon,iobase=0x4f0,chardev=resume,readback={int(go)}"]
+
+
+def _name(machine: qemu.Machine, stub: bytes) -> str:
+    """Changes with anything that would make a saved state stale."""
+    files = [Path(tools.find(qemu.PROGRAM)), *machine.firmware_files()]
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr((machine.arguments(), stamps)).encode() + stub).hexdigest()[:16]
+
+
+def _checksum(state: Path) -> str:
+    """QEMU restores damaged memory without noticing."""
+    return f"{zlib.crc32(state.read_bytes()):08x}"
+
+
+def _outlast(vm: qemu.Vm, query: str, *passing: str) -> str:
+    """The first status that is not a passing one, or the last one seen when time is up."""
+    deadline = time.monotonic() + RESUME_SECONDS
+    while (status := str(vm.qmp(query)["status"])) in passing and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return status
+
+
+def _save(machine: qemu.Machine, stub: bytes, state: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix="barecycle-") as folder:
+        image = Path(folder, "resume.img")
+        disk.create(image, {disk.BOOT_FILE: stub})
+        with qemu.start(machine, image, _signal(go=False)) as vm:
+            if not vm.wait_for(WAITING, BOOT_SECONDS):
+                raise Unfinished(f"the firmware did not start. {vm.messages()}")
+            vm.qmp("migrate-set-parameters", **{"max-bandwidth": 1 << 40})
+            vm.qmp("migrate", uri=f"exec:cat >{shlex.quote(str(state))}")
+            if _outlast(vm, "query-migrate", "setup", "active", "device") != "completed":
+                raise Unfinished(f"QEMU could not save its state. {vm.messages()}")
+            vm.qmp("quit")  # QEMU waits for cat as it ends.
+            vm.process.wait()
+
+
+def _find_or_save(machine: qemu.Machine) -> Path:
+    """A sound state for this machine, named NAME.CHECKSUM.state."""
+    if machine.icount is not None:
+        machine = dataclasses.replace(machine, icount=ICOUNT_WHILE_SAVING)
+    stub = (places.parts() / "resume.efi").read_bytes()
+    folder, name = places.cache("qemu"), _name(machine, stub)
+    with open(folder / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for state in folder.glob(f"{name}.*.state"):
+            if state.name == f"{name}.{_checksum(state)}.state":
+                state.touch()
+                return state
+            state.unlink()
+        for old in sorted(folder.glob("*.state"), key=lambda s: -s.stat().st_mtime)[STATES_KEPT:]:
+            old.unlink(missing_ok=True)
+        new = folder / f"{name}.new.state"
+        _save(machine, stub, new)
+        return new.rename(folder / f"{name}.{_checksum(new)}.state")
+
+
+@contextlib.contextmanager
+def start(machine: qemu.Machine, image: Path, extra: Sequence[str] = (),
+          read_only: bool = False) -> Iterator[qemu.Vm]:
+    """As qemu.start, but quick. It falls back on a full boot if the state cannot be used."""
+    with contextlib.ExitStack() as stack:
+        try:
+            state = _find_or_save(machine)
+            incoming = ["-incoming", f"exec:cat {shlex.quote(str(state))}", *_signal(go=True)]
+            vm = stack.enter_context(qemu.start(machine, image, [*incoming, *extra], read_only))
+            if not _resumes(vm, held="-S" in extra):
+                state.unlink(missing_ok=True)
+                raise Unfinished("the saved state did not resume")
+        except (Unfinished, OSError):
+            stack.close()
+            vm = stack.enter_context(qemu.start(machine, image, extra, read_only))
+        yield vm
+
+
+def _resumes(vm: qemu.Vm, held: bool) -> bool:
+    """A machine that is held for a debugger cannot say that it has resumed."""
+    if held:
+        return _outlast(vm, "query-status", "inmigrate") != "inmigrate"
+    return vm.wait_for(RESUMED, RESUME_SECONDS)

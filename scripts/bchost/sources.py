@@ -1,0 +1,82 @@
+"""Turns the user's files into objects that serve both the stick and Linux."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import places, tools
+from .errors import BadInput
+
+DEFAULT_FLAGS = ["-O2", "-g", "-falign-loops=64", "-fPIE"]
+
+C, CXX = ("CC", "cc"), ("CXX", "c++")
+COMPILED = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX}
+ASSEMBLED = {".S": C, ".s": C}  # ccache does not follow an assembler's .include.
+LANGUAGES = COMPILED | ASSEMBLED
+LINKED = {".o", ".a"}
+
+MICROSOFT_SUFFIXES = {".obj", ".lib"}
+COFF_STARTS = (b"\x64\x86", b"\x4c\x01", b"\0\0\xff\xff")  # x64, x86, and /bigobj or /GL.
+
+
+def _check(source: Path) -> None:
+    with open(source, "rb") as file:
+        start = file.read(4)
+    if source.suffix.lower() in MICROSOFT_SUFFIXES or start.startswith(COFF_STARTS):
+        raise BadInput(f"{source} was built by MSVC or for Windows, and cannot be linked here; "
+                       "pass its source instead")
+    if source.suffix not in {*LANGUAGES, *LINKED}:
+        raise BadInput(f"{source}: a source must end in one of "
+                       f"{' '.join([*LANGUAGES, *sorted(LINKED, reverse=True)])}")
+
+
+def _compiler(language: tuple[str, str]) -> list[str]:
+    variable, default = language
+    name, *options = os.environ.get(variable, "").split() or [default]
+    return [tools.find(name), *options]
+
+
+def describe_compilers(sources: Sequence[Path]) -> str:
+    """The compilers' own names for themselves, for the record."""
+    languages = sorted({LANGUAGES[s.suffix] for s in sources if s.suffix in LANGUAGES})
+    banners = [tools.call(*_compiler(language), "--version") for language in languages]
+    return "; ".join(dict.fromkeys(b.decode(errors="replace").partition("\n")[0] for b in banners))
+
+
+def _compile(source: Path, flags: Sequence[str], out: Path) -> Path:
+    if source.suffix in LINKED:
+        return source.absolute()
+    cache = [tools.find("ccache")] if source.suffix in COMPILED else []
+    name = f"./{source}" if str(source).startswith(("-", "@")) else str(source)
+    command = [*cache, *_compiler(LANGUAGES[source.suffix]), *DEFAULT_FLAGS,
+               "-I", str(places.parts() / "include"), *flags,
+               "-MD", "-MF", str(out.with_suffix(".d")), "-c", name, "-o", str(out)]
+    # In its depend mode ccache adds no second pass of the preprocessor to a changed file.
+    env = {**os.environ, "CCACHE_DIR": str(places.cache("objects")), "CCACHE_DEPEND": "1",
+           "CCACHE_MAXSIZE": "500M"}
+    if subprocess.run(command, env=env, stdout=sys.stderr).returncode != 0:
+        raise BadInput(f"{source} did not compile")
+    return out
+
+
+def compile_all(sources: Sequence[Path], flags: Sequence[str], folder: Path) -> list[Path]:
+    """What to link: objects first, in the order given, and then the archives that serve them."""
+    for source in sources:
+        _check(source)
+    distinct = list({source.resolve(): source for source in sources}.values())
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        jobs = [pool.submit(_compile, source, flags, folder / f"{number}-{source.stem}.o")
+                for number, source in enumerate(distinct)]
+    return sorted((job.result() for job in jobs), key=lambda path: path.suffix == ".a")
+
+
+def split_flags(option: str, values: Sequence[str]) -> list[str]:
+    """The words of a repeatable option such as --cflags, quoted as for a shell."""
+    try:
+        return [word for value in values for word in shlex.split(value)]
+    except ValueError as error:
+        raise BadInput(f"{option}: {str(error).lower()}") from error
