@@ -48,7 +48,9 @@ uint64_t model_tsc_hz(const struct model *model);
 #define MODEL_FRONTEND (2.0 / 15)
 #define MODEL_BACKEND (4.0 / 15)
 
-#define MODEL_PACKAGE_WATTS 20 /* Energy moves once a millisecond and wraps soon after the start. */
+#define MODEL_PACKAGE_WATTS                                               \
+    20 /* Energy moves once a millisecond and wraps soon after the start. \
+        */
 #define MODEL_CORE_WATTS 8
 #define MODEL_CELSIUS 55
 #define MODEL_MICROCODE 0xf4
@@ -87,6 +89,7 @@ uint64_t model_peek(struct model *model, uint32_t msr);
 /* Sets a register as firmware or hardware would, read-only or not: 0x38F to 0 for "the global
  * enable is 0", a count near its wrap, bit 0 of 0x19C for throttling. False if it is missing. */
 bool model_poke(struct model *model, uint32_t msr, uint64_t value);
+/* Makes it another processor, with its registers reset: call it before the others. */
 void model_set_cpuid(struct model *model, uint32_t leaf, uint32_t subleaf, struct pmu_cpuid value);
 
 /* Firmware counts on these. Stopping, reprogramming or writing one is a violation. */
@@ -117,7 +120,8 @@ void model_break_msr(struct model *model, uint32_t msr, enum model_msr_defect de
 void model_set_smi_period(struct model *model, uint64_t instructions);
 /* Core cycles and TSC ticks per instruction (3 and 2). APERF and MPERF follow them. */
 void model_set_speed(struct model *model, unsigned cycles, unsigned ticks);
-/* Changes the TSC's rate, and what CPUID and the MSRs say of it. A multiple of 100 MHz. */
+/* Changes the TSC's rate, and what CPUID and the MSRs say of it. A multiple of 100 MHz.
+ * Resets the MSRs other than the counters'. */
 void model_set_tsc_hz(struct model *model, uint64_t hz);
 /* The timer runs at this share of its stated rate: 0 is stopped, 200 twice too fast. */
 void model_set_timer_percent(struct model *model, unsigned percent);
