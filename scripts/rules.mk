@@ -11,6 +11,8 @@ endif
 setup:
 	@scripts/setup $(PACKAGE_LISTS)
 
+include scripts/bcpackage/package.mk
+
 code = $(sort $(shell find efi pmu bench tests scripts -type f -name '$(1)'))
 
 lint: setup

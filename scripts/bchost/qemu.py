@@ -137,8 +137,8 @@ def start(machine: Machine, image: Path, extra: Sequence[str] = (),
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="barecycle-")))
         messages = stack.enter_context(open(folder / "messages", "a+b"))
-        serial, far_serial = map(stack.enter_context, socket.socketpair())
-        monitor, far_monitor = map(stack.enter_context, socket.socketpair())
+        serial, far_serial, monitor, far_monitor = (
+            stack.enter_context(end) for end in (*socket.socketpair(), *socket.socketpair()))
         command = [
             tools.find("setpriv"), "--pdeathsig", "KILL",  # QEMU must not outlive us.
             tools.find(PROGRAM), "-no-reboot",

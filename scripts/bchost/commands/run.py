@@ -77,7 +77,8 @@ def _check_options(args: argparse.Namespace) -> None:
 def _machine(args: argparse.Namespace) -> qemu.Machine:
     return qemu.Machine(
         cores=args.cores or qemu.Machine.cores, memory=args.memory or qemu.Machine.memory,
-        icount=args.icount, kvm=bool(args.kvm), firmware=args.firmware and tuple(args.firmware),
+        icount=args.icount, kvm=bool(args.kvm),
+        firmware=(args.firmware[0], args.firmware[1]) if args.firmware else None,
         hardware=tuple(sources.split_flags("--qemu-args", args.qemu_args or [])))
 
 
