@@ -26,4 +26,4 @@ lint-python:
 	cd scripts && mypy --strict --cache-dir ../build/mypy --scripts-are-modules . barecycle
 
 lint-shell:
-	shellcheck .ci/run scripts/setup $(call code,*.sh) $(call code,*.bash)
+	shellcheck .ci/run scripts/setup tests/model/wrapper/* $(call code,*.sh) $(call code,*.bash)

@@ -1,0 +1,99 @@
+"""Gives the unmodified image a PMU: each QEMU that the real command starts is put behind the model.
+
+    def test_something(run):
+        machine = ModelledMachine("skylake")
+        machine.core.break_counters(general(2), Counter.DEAD)
+        with machine:
+            outcome = run(SOURCE, plan=QUICK, env=machine.env)
+        assert machine.complaints() == []
+
+`barecycle("nano", ..., env=machine.env)` works alike. Each access to the model costs milliseconds,
+so ask for few rounds and samples. The command must start from the saved state, as it does unless
+it is given --cold, --kvm or --qemu-args. It needs no --icount.
+"""
+
+import contextlib
+import os
+import shutil
+import socket
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .core import Core
+from .guest import Ended, Guest
+from .session import Session
+
+QUICK = "rounds = 1\nsamples = 2\n"
+TSC_HZ = 10**9  # QEMU's, when it counts instructions.
+CYCLES_PER_INSTRUCTION = 3
+WRAPPER = Path(__file__).resolve().parent / "wrapper"
+
+
+class ModelledMachine:
+    """Takes a profile or a dump for each core, or one for both of the command's two cores.
+
+    An instruction takes 2**shift ticks of a 1 GHz TSC: a larger shift makes waits cheaper.
+    """
+
+    def __init__(self, *sources, shift=1):
+        self.cores = [Core(source) for source in (sources if len(sources) > 1 else sources * 2)]
+        self.accesses = []  # Each session.Access, in order.
+        self.boots = 0
+        self._shift = shift
+        for core in self.cores:
+            core.set_tsc_hz(TSC_HZ)
+            core.set_speed(CYCLES_PER_INSTRUCTION, 1 << shift)
+
+    @property
+    def core(self):
+        """Stands for all cores: a call is made on each, and gives the first one's answer."""
+        return _Every(self.cores)
+
+    def complaints(self):
+        return [f"cpu {cpu}: {line}" for cpu, core in enumerate(self.cores)
+                for line in core.complaints()]
+
+    def __enter__(self):
+        self._stack = contextlib.ExitStack()
+        folder = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="model-"))
+        self._listeners = [socket.create_server(f"{folder}/{name}", family=socket.AF_UNIX)
+                           for name in ("gdb", "qmp")]
+        for listener in self._listeners:
+            self._stack.enter_context(listener)
+        self.env = {"PATH": f"{WRAPPER}:{os.environ['PATH']}", "MODEL_SOCKETS": folder,
+                    "MODEL_SHIFT": str(self._shift),
+                    "MODEL_QEMU": shutil.which("qemu-system-x86_64")}
+        self._server = self._stack.enter_context(ThreadPoolExecutor(1)).submit(self._serve)
+        return self
+
+    def __exit__(self, kind, *_):
+        with self._stack:
+            for listener in self._listeners:
+                listener.shutdown(socket.SHUT_RDWR)
+            self._server.result()
+        assert kind or self.boots, "no machine was started behind the model"
+
+    def _serve(self):
+        while True:
+            try:
+                stub, monitor = (listener.accept()[0] for listener in self._listeners)
+            except OSError:
+                return
+            self.boots += 1
+            with stub, monitor, contextlib.suppress(Ended, ConnectionError):
+                try:
+                    Session(Guest(stub, monitor), self.cores, self.accesses).serve()
+                except Exception:
+                    # Otherwise the command would sit out its patience with a halted machine.
+                    with contextlib.suppress(OSError):
+                        monitor.sendall(b'{"execute": "quit"}')
+                    raise
+
+
+class _Every:
+    def __init__(self, cores):
+        self._cores = cores
+
+    def __getattr__(self, name):
+        return lambda *arguments: [getattr(core, name)(*arguments) for core in self._cores][0]

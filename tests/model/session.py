@@ -1,0 +1,142 @@
+"""One boot behind the model: CPUID, RDMSR, WRMSR and RDPMC stop the machine and are answered."""
+
+from dataclasses import dataclass
+
+from . import loader
+from .core import NEVER
+from .guest import INTERRUPT_FLAG
+
+OPCODE_BYTES = 2
+LOW = 0xffffffff
+NMI, GENERAL_PROTECTION = 2, 13
+LVTPC, LVT_MASKED, LVT_AS_NMI = 0xfee00340, 1 << 16, 0x400
+SKID_SECONDS = 0.001  # QEMU cannot stop at a given count, so an overflow is noticed this late.
+
+# The TSC, the APIC, system calls, memory types and segment bases are QEMU's business.
+QEMU_MSRS = {0x10, 0x1b, 0xfe, *range(0x174, 0x177), *range(0x200, 0x280), 0x2ff,
+             *range(0xc0000080, 0xc0000085), *range(0xc0000100, 0xc0000104)}
+
+# Instruction sets and address widths must be what QEMU can execute. For these leaves, the bits of
+# each register that are the model's: the signature, SpeedStep, PDCM, x2APIC off, no hypervisor,
+# leaf 0x23, the TSX erratum, hybrid, AMD's counters and topology.
+MODEL_BITS = {
+    1: (LOW, 0, 1 << 7 | 1 << 15 | 1 << 31, 0),
+    7: (LOW, 0, 0, 1 << 11 | 1 << 13 | 1 << 15),
+    0xd: (0, 0, 0, 0),
+    0x80000001: (LOW, LOW, 1 << 22 | 1 << 23, 0),
+    0x80000008: (0, LOW, LOW, LOW),
+}
+NEEDS_XSAVE = 1 << 12 | 0xf << 26  # Leaf 1's ECX: FMA, XSAVE, OSXSAVE, AVX and F16C
+APIC_ID_REGISTER = {0xb: 3, 0x1f: 3, 0x8000001e: 0, 0x80000026: 3}
+CPUID_REGISTERS = ("rax", "rbx", "rcx", "rdx")
+
+
+@dataclass
+class Access:
+    cpu: int
+    instruction: str  # "rdmsr", "wrmsr", "rdpmc", or "interrupt" for an overflow delivered
+    index: int
+    value: int | None  # None if it faulted.
+    retired: int  # Instructions before this one.
+
+
+class Session:
+    def __init__(self, guest, cores, accesses):
+        self._guest, self._cores, self._accesses = guest, cores, accesses
+        self._answered = 0  # Instructions that QEMU has not counted, as it never ran them.
+        self._retired = [0] * len(cores)
+        self._masked = set()  # Cores whose LVTPC a delivery has masked. We cannot write it.
+        self._pending = set()
+        handlers = {b"\x0f\xa2": self._cpuid, b"\x0f\x32": self._rdmsr,
+                    b"\x0f\x30": self._wrmsr, b"\x0f\x33": self._rdpmc}
+        sites = loader.find_in_code(guest, loader.run_to_image(guest), handlers)
+        self._sites = {address: handlers[opcode] for address, opcode in sites.items()}
+        guest.ask(*(f"Z1,{address:x},1" for address in sites))
+
+    def serve(self):
+        """Returns only by raising guest.Ended."""
+        cpu = 0
+        while True:
+            # QEMU has one instruction count for all cores, so one that is counting runs alone.
+            core = self._cores[cpu]
+            alone = cpu if core.is_counting() else None
+            armed = cpu in self._pending or core.until_interrupt() != NEVER
+            cpu, watched = self._guest.resume(alone, SKID_SECONDS if armed else 1)
+            cpu = cpu if alone is None else alone
+            if watched:
+                self._unmask(cpu)
+            self._attend(cpu)
+
+    def _attend(self, cpu):
+        core, registers = self._cores[cpu], self._guest.registers(cpu)
+        now = self._guest.instructions() + self._answered
+        core.run(now - self._retired[cpu])
+        self._retired[cpu] = now
+        if core.take_interrupt() and cpu not in self._masked:
+            self._pending.add(cpu)
+        if handler := self._sites.get(registers["rip"]):
+            handler(cpu, registers)
+        elif cpu in self._pending:
+            self._interrupt(cpu, registers)
+
+    def _interrupt(self, cpu, registers):
+        entry, priority = self._guest.local_apic(cpu)
+        vector = NMI if entry & 0x700 == LVT_AS_NMI else entry & 0xff
+        if entry & LVT_MASKED:
+            self._pending.remove(cpu)
+        elif vector == NMI or (registers["eflags"] & INTERRUPT_FLAG and vector > priority | 15):
+            self._pending.remove(cpu)
+            self._masked.add(cpu)
+            self._guest.ask(f"Z2,{LVTPC:x},4")
+            self._guest.deliver(cpu, vector)
+            self._accesses.append(Access(cpu, "interrupt", vector, entry, self._retired[cpu]))
+
+    def _unmask(self, cpu):
+        self._masked.discard(cpu)
+        self._guest.ask(f"z2,{LVTPC:x},4")
+
+    def _skip(self, registers, **results):
+        self._answered += 1
+        self._guest.set_registers(rip=registers["rip"] + OPCODE_BYTES, **results)
+
+    def _cpuid(self, cpu, registers):
+        core, leaf, subleaf = self._cores[cpu], registers["rax"] & LOW, registers["rcx"] & LOW
+        answer = core.cpuid(leaf, subleaf)
+        exists = leaf <= core.cpuid(leaf & 0x80000000, 0)[0]
+        if exists and leaf in APIC_ID_REGISTER:
+            answer[APIC_ID_REGISTER[leaf]] = cpu
+        if not exists or leaf not in MODEL_BITS:
+            self._skip(registers, **dict(zip(CPUID_REGISTERS, answer)))
+            return
+        real = self._guest.step(cpu, registers["rip"])
+        merged = {name: ours & bits | real[name] & ~bits
+                  for name, ours, bits in zip(CPUID_REGISTERS, answer, MODEL_BITS[leaf])}
+        if leaf == 1 and core.cpuid(0, 0)[0] < 0xd:
+            merged["rcx"] &= ~NEEDS_XSAVE
+        self._guest.set_registers(**merged)
+
+    def _finish(self, cpu, registers, instruction, value):
+        self._accesses.append(
+            Access(cpu, instruction, registers["rcx"] & LOW, value, self._retired[cpu]))
+        if value is None:
+            self._guest.deliver(cpu, GENERAL_PROTECTION, error_code=0)
+        else:
+            halves = {} if instruction == "wrmsr" else {"rax": value & LOW, "rdx": value >> 32}
+            self._skip(registers, **halves)
+
+    def _rdpmc(self, cpu, registers):
+        self._finish(cpu, registers, "rdpmc", self._cores[cpu].rdpmc(registers["rcx"] & LOW))
+
+    def _rdmsr(self, cpu, registers):
+        if (msr := registers["rcx"] & LOW) in QEMU_MSRS:
+            self._guest.step(cpu, registers["rip"])
+        else:
+            self._finish(cpu, registers, "rdmsr", self._cores[cpu].rdmsr(msr))
+
+    def _wrmsr(self, cpu, registers):
+        value = registers["rax"] & LOW | (registers["rdx"] & LOW) << 32
+        if (msr := registers["rcx"] & LOW) in QEMU_MSRS:
+            self._guest.step(cpu, registers["rip"])
+        else:
+            accepted = self._cores[cpu].wrmsr(msr, value)
+            self._finish(cpu, registers, "wrmsr", value if accepted else None)
