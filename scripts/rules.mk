@@ -7,6 +7,9 @@ PACKAGE_LISTS := $(wildcard scripts/packages/*.txt)
 ifeq ($(filter-out run install deb dist,$(or $(MAKECMDGOALS),run)),)
 PACKAGE_LISTS := $(filter-out %/test.txt %/lint.txt,$(PACKAGE_LISTS))
 endif
+ifeq ($(MAKECMDGOALS),run)
+PACKAGE_LISTS := $(filter-out %/views.txt,$(PACKAGE_LISTS))
+endif
 
 setup:
 	@scripts/setup $(PACKAGE_LISTS)

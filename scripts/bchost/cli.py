@@ -13,6 +13,8 @@ COMMANDS = {
     "run": "build kernels, run them in QEMU or on Linux, and print the table",
     "image": "make a bootable disk image, or put the files on a stick",
     "show": "print or export results",
+    "compare": "judge two sets of results against each other",
+    "annotate": "show a kernel's instructions with their figures",
     "list": "list kernels",
     "keygen": "make a key pair for Secure Boot",
 }
@@ -58,6 +60,9 @@ def main(argv: list[str]) -> int:
     except (BadInput, Unfinished) as error:
         print(f"barecycle: {error}", file=sys.stderr)
         return error.status
+    except ModuleNotFoundError as error:
+        print(f"barecycle: this needs the package python3-{error.name}", file=sys.stderr)
+        return BadInput.status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE

@@ -1,7 +1,6 @@
 """Finds the runs in a disk image, a stick, a run's folder, a results.jsonl or a serial log."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,33 +17,27 @@ Index = list[tuple[int | None, Callable[[], Run]]]
 
 def load(path: Path, run: int | None = None) -> Run:
     """The run of that number, or the newest."""
-    with reading(path):
-        index = index_of(path)
-        wanted = [read for number, read in index if run in (None, number)]
-        if not wanted:
-            numbers = ", ".join(dict.fromkeys(str(number) for number, _ in index))
-            raise BadInput(f"{path} has no run {run}; it has {numbers}")
-        return lines.check_format(wanted[-1]())
+    index = index_of(path)
+    wanted = [read for number, read in index if run in (None, number)]
+    if not wanted:
+        numbers = ", ".join(dict.fromkeys(str(number) for number, _ in index))
+        raise BadInput(f"{path} has no run {run}; it has {numbers}")
+    return lines.check_format(wanted[-1]())
 
 
 def load_all(path: Path) -> tuple[list[Run], list[str]]:
-    """Every readable run, oldest first, and what is wrong with each of the others."""
+    """Every readable run, oldest first, and what is wrong with each of the others.
+
+    The newest must be readable, lest an older one be taken for it.
+    """
     runs, unreadable = [], []
-    with reading(path):
-        for _, read in index_of(path):
-            try:
-                runs.append(lines.check_format(read()))
-            except BadInput as error:
-                unreadable.append(str(error))
-    return runs, unreadable
-
-
-@contextlib.contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadInput(f"cannot read {error.filename or path}: {error.strerror}") from error
+    *older, (_, read_newest) = index_of(path)
+    for _, read in older:
+        try:
+            runs.append(lines.check_format(read()))
+        except BadInput as error:
+            unreadable.append(str(error))
+    return [*runs, lines.check_format(read_newest())], unreadable
 
 
 def index_of(path: Path) -> Index:

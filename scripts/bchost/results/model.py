@@ -7,7 +7,6 @@ from typing import Any
 from ..errors import Status
 
 Json = dict[str, Any]
-CaseKey = tuple[str, str, tuple[tuple[str, int], ...], int]
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,6 @@ class Case:
                    for key, fields in record.get("metrics", {}).items()}
         return cls(record["job"], record["kernel"], record.get("params", {}), record["cpu"],
                    record.get("status", "unfinished"), record.get("reason", ""), metrics, record)
-
-    @property
-    def key(self) -> CaseKey:
-        return self.job, self.kernel, tuple(sorted(self.params.items())), self.cpu
 
     @property
     def failed(self) -> bool:

@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import tools
 from ..errors import BadInput
-from . import external
 from .model import Run
 
 
@@ -15,6 +15,10 @@ class Place(NamedTuple):
     function: str
     file: str  # Empty without debug information.
     line: int
+
+    @property
+    def in_our_header(self) -> bool:
+        return os.path.basename(self.file) in ("barecycle.h", "barecycle_detail.h")
 
     def __str__(self) -> str:
         where = f" ({os.path.basename(self.file)}:{self.line})" if self.file else ""
@@ -32,14 +36,15 @@ class Program:
         self.file = tempfile.NamedTemporaryFile(suffix=".elf")
         self.file.write(data)
         self.file.flush()
-        notes = external.capture(["readelf", "--notes", self.file.name], "binutils").stdout
-        found = re.search(rb"Build ID: (\w+)", notes)
-        if not found or found[1].decode() != run.build_id:
+        notes = self.binutils("readelf", "--notes") if data.startswith(b"\x7fELF") else ""
+        found = re.search(r"Build ID: (\w+)", notes)
+        if not found or found[1] != run.build_id:
             raise BadInput(f"run {run.id} measured build {run.build_id}, but the program has "
-                           + (f"build id {found[1].decode()}" if found else "no build id"))
+                           + (f"build id {found[1]}" if found else "no build id"))
 
-    def binutils(self, *command: str, text: str = "") -> str:
-        return external.output([*command, self.file.name], "binutils", text)
+    def binutils(self, name: str, *arguments: str, text: str = "") -> str:
+        return tools.call(name, *arguments, self.file.name, stdin=text.encode(),
+                          env={"LC_ALL": "C"}).decode(errors="replace")
 
     def places(self, addresses: list[int]) -> dict[int, list[Place]]:
         """For each address its function and line, then those that it was inlined into."""
@@ -62,9 +67,6 @@ def parse_places(block: str) -> list[Place]:
 def use_program(run: Run, path: Path | None) -> None:
     """Takes the program from `path`, if given, rather than from beside the results."""
     if path:
-        try:
-            data = path.read_bytes()
-        except OSError as error:
-            raise BadInput(f"cannot read {path}: {error.strerror}") from error
+        data = path.read_bytes()
         run.read_program = lambda build_id: data
         Program(run)  # A wrong file is an error even if no view comes to need it.

@@ -2,11 +2,12 @@
 
 import os
 import struct
+import subprocess
 from pathlib import Path
 from typing import Protocol
 
+from .. import tools
 from ..errors import BadInput
-from . import external
 
 SECTOR = 512
 HEAD_BYTES = 64 * SECTOR  # Holds a GPT with its usual 128 entries.
@@ -35,11 +36,12 @@ class FatImage:
     def __init__(self, image: Path, offset: int) -> None:
         self.image, self.offset = image, offset
 
-    def mtools(self, *command: str) -> bytes | None:
+    def mtools(self, command: str, *arguments: str) -> bytes | None:
         # By descriptor, since mtools gives "@@" and "?" in a file's name a meaning.
         with self.image.open("rb") as image:
-            done = external.capture([command[0], "-i", f"/dev/stdin@@{self.offset}", *command[1:]],
-                                    "mtools", stdin=image)
+            done = subprocess.run(
+                [tools.find(command), "-i", f"/dev/stdin@@{self.offset}", *arguments],
+                stdin=image, capture_output=True, env={**os.environ, "MTOOLS_SKIP_CHECK": "1"})
         if done.returncode == 0:
             return done.stdout
         if b"not found" in done.stderr:

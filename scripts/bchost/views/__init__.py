@@ -5,4 +5,7 @@ FORMATS = {
     "table": ("table", "for a terminal"),
     "jsonl": ("jsonl", "the record's intact lines"),
     "csv": ("spreadsheet", "a row per case and metric"),
+    "gbench": ("gbench", "Google Benchmark's JSON"),
+    "junit": ("junit", "for CI systems"),
+    "html": ("html", "one page with plots and listings"),
 }

@@ -6,8 +6,6 @@ from ..errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place, Program
 
-HEADERS = ("barecycle.h", "barecycle_detail.h")
-
 
 def addresses(fault: Json) -> list[int]:
     """Innermost first. A return address lies behind its call, perhaps on the next line."""
@@ -15,8 +13,7 @@ def addresses(fault: Json) -> list[int]:
 
 
 def is_users(place: Place) -> bool:
-    return bool(place.file) and not place.file.startswith("/usr/") \
-        and not place.file.endswith(HEADERS)
+    return bool(place.file) and not place.file.startswith("/usr/") and not place.in_our_header
 
 
 class Faults:

@@ -37,12 +37,12 @@ def bands(columns: list[list[str]], room: int) -> Iterator[list[str]]:
         yield band
 
 
-def add_rows(page: Page, labels: list[str], rows: list[str], width: int) -> None:
+def add_rows(page: Page, labels: list[str], rows: list[str], width: int, style: str = "") -> None:
     for label, row in zip(labels, rows):
         if len(cell(label)) > width:
             page.say(label)
             label = ""
-        page.row(cell(label).ljust(width) + row)
+        page.row(cell(label).ljust(width) + row, style)
 
 
 def add_list(page: Page, label: str, metrics: list[Metric]) -> None:

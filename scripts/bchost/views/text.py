@@ -6,7 +6,6 @@ import textwrap
 import unicodedata
 from pathlib import Path
 
-from ..errors import BadInput
 from ..results import Metric
 
 WIDTH = 80
@@ -80,6 +79,12 @@ class Page:
                                       break_on_hyphens=False) or [indent]:
                 self.row(line, style)
 
+    def hang(self, lead: str, text: str, style: str = "") -> None:
+        """Adds `text` behind columns that are laid out already, and wraps it beside them."""
+        for line in textwrap.wrap(cell(text), max(WIDTH - len(lead), 16)):
+            self.row(lead + line, style)
+            lead = " " * len(lead)
+
     def gap(self) -> None:
         if self.lines and self.lines[-1]:
             self.lines.append("")
@@ -100,14 +105,9 @@ def warn(sentence: str) -> None:
 def write(text: str, path: Path | None = None) -> None:
     """Writes UTF-8 to a file or to standard output."""
     data = text.encode(errors="surrogateescape")
-    try:
-        if path:
-            path.write_bytes(data)
-        else:
-            sys.stdout.flush()
-            with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
-                stdout.write(data)
-    except BrokenPipeError:
-        pass  # As after `| head`: the reader has what it wanted.
-    except OSError as error:
-        raise BadInput(f"cannot write {path or 'the output'}: {error.strerror}") from error
+    if path:
+        path.write_bytes(data)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()

@@ -1,0 +1,52 @@
+"""Puts figures beside the instructions of a timed loop, and names what limits it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..errors import BadInput
+from ..results import Case, Json, Run
+from ..results.program import Place
+from . import mca, trace
+from .disassembly import Disassembler, Instruction
+from .loop import timed_code
+
+
+@dataclass
+class Annotation:
+    run: Run
+    case: Case
+    instructions: list[Instruction]  # The kernel's own first, then those of what it calls.
+    places: dict[int, list[Place]]
+    executions: dict[int, float]
+    samples: Counter[int]
+    profile: Json
+    mcpu: str | None
+
+    @property
+    def sample_count(self) -> int:
+        return sum(self.samples.values()) + int(self.profile.get("elsewhere", 0))
+
+    @cached_property
+    def path(self) -> trace.Trace | None:
+        return trace.usual_path(self.instructions, self.executions)
+
+    @cached_property
+    def model(self) -> mca.Model:
+        core = {} if self.run.emulated else self.run.core(self.case.cpu)
+        return mca.analyse(self.instructions, self.path, core, self.mcpu)
+
+
+def annotate(run: Run, case: Case, disassembler: Disassembler,
+             mcpu: str | None = None) -> Annotation:
+    code = case.record.get("code", {})
+    if "start" not in code:
+        why = f"{case.status}: {case.reason}" if case.status != "ok" else "none is recorded"
+        raise BadInput(f"{case.kernel} has no timed loop to show ({why})")
+    executions = {address: count for address, count in code.get("executions", []) if count > 0}
+    profile = code.get("profile", {})
+    samples = Counter(dict(profile.get("samples", [])))
+    snippet = case.record.get("method", {}).get("kind") == "snippet"
+    instructions = timed_code(disassembler, code, snippet, executions, samples)
+    places = disassembler.program.places([each.address for each in instructions])
+    return Annotation(run, case, instructions, places, executions, samples, profile, mcpu)

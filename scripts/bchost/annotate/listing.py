@@ -1,0 +1,149 @@
+"""The annotated listing as text."""
+
+import datetime
+import functools
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..results import Run
+from ..results.program import Place
+from ..views import describe
+from ..views.text import WIDTH, Page, cell, number
+from . import Annotation, verdict
+from .disassembly import Instruction
+from .mca import Cost
+
+SKID = ("A sample lands a little after its cause (skid), most often on the next instruction: "
+        "look just above a large share.")
+
+
+def ports(cost: Cost) -> str:
+    """The busiest ports, as in "0.25 p0156"; a + stands for others that are less busy."""
+    most = max(cost.pressure.values(), default=0)
+    names = [name for name, cycles in cost.pressure.items() if cycles >= most - 0.005]
+    if not names:
+        return ""
+    stem = names[0].rstrip("0123456789")
+    units = [name.removeprefix(stem) for name in names if name.rstrip("0123456789") == stem]
+    joint = "," if any(len(unit) > 1 for unit in units) else ""
+    return f"{most:.2f} {stem}{joint.join(units)}" + "+" * (len(units) < len(cost.pressure))
+
+
+def figures(annotation: Annotation, address: int) -> dict[str, str]:
+    """By column heading."""
+    row = {}
+    if annotation.executions:
+        row["runs"] = number(annotation.executions.get(address, 0))
+    if annotation.sample_count:
+        share = annotation.samples[address] / annotation.sample_count
+        row["samples"] = f"{share:.1%}" if share else ""
+    if annotation.model.costs:
+        cost = annotation.model.costs.get(address)
+        row |= {"lat": str(cost.latency), "uops": str(cost.uops), "ports": ports(cost)} if cost \
+            else dict.fromkeys(["lat", "uops", "ports"], "")
+    return row
+
+
+@functools.cache
+def source_lines(file: str, run_time: str) -> list[str]:
+    """Nothing if the file is gone, or was saved after the run and may hold other code now."""
+    try:
+        saved = datetime.datetime.fromtimestamp(int(os.stat(file).st_mtime), datetime.timezone.utc)
+        if not os.path.isfile(file) or run_time and saved.isoformat()[:19] > run_time:
+            return []
+        return Path(file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    except OSError:
+        return []
+
+
+def source(run: Run, places: list[Place]) -> str:
+    """The innermost line that is not in barecycle's own header."""
+    own = [place for place in places if place.file and not place.in_our_header]
+    if not own:
+        return ""
+    lines = source_lines(own[0].file, run.header.get("time", ""))
+    text = "".join(lines[own[0].line - 1:own[0].line]).strip()
+    return f"{os.path.basename(own[0].file)}:{own[0].line}  {text}"
+
+
+def short(instruction: Instruction) -> str:
+    """Without what the address column and the function's heading already say."""
+    text = instruction.text.replace(" PTR ", " ")
+    if instruction.mnemonic.startswith("j"):
+        text = re.sub(r" <.*\+0x\w+>$", "", text)
+    return text
+
+
+def add_instructions(page: Page, annotation: Annotation) -> None:
+    rows = [figures(annotation, each.address) for each in annotation.instructions]
+    widths = {name: max(len(name), *(len(row[name]) for row in rows)) for name in rows[0]}
+
+    def columns(row: dict[str, str]) -> str:
+        return "".join(f"{text:{'<' if name == 'ports' else '>'}{widths[name]}} "
+                       for name, text in row.items())
+
+    margin = " " * len(columns(rows[0]))
+    last, last_source = None, ""
+    for instruction, row in zip(annotation.instructions, rows):
+        if not last or instruction.function != last.function:
+            page.gap()
+            page.say(instruction.function.removeprefix("bc_body_") + ":", "head")
+            page.row(columns({name: name for name in widths}), "faint")
+        elif instruction.address != last.following:
+            page.row(margin + "  ...", "faint")
+        line = source(annotation.run, annotation.places.get(instruction.address, []))
+        if line and line != last_source:
+            page.row(f"{margin}  {cell(line)}"[:WIDTH], "faint")
+        mark = "*" if instruction.address in annotation.model.chain else " "
+        page.hang(f"{columns(row)}{mark} {instruction.address:x}  ", short(instruction),
+                  "warn" if mark == "*" else "")
+        last, last_source = instruction, line
+
+
+def legend(annotation: Annotation) -> Iterator[str]:
+    model, profile = annotation.model, annotation.profile
+    if annotation.executions:
+        yield "runs: executions per iteration, stepped."
+    else:
+        yield "The loop was not stepped: this is the code that it can reach."
+    if annotation.sample_count:
+        listed = sum(annotation.samples[each.address] for each in annotation.instructions)
+        yield (f"samples: share of {annotation.sample_count} samples on {profile.get('event')}, "
+               f"{1 - listed / annotation.sample_count:.1%} of them outside this listing. {SKID}")
+    else:
+        yield f"No samples: {profile.get('reason', 'run with --set profile=yes to take them')}."
+    if model.costs:
+        yield ("lat, uops, ports: latency, micro-ops and cycles on each of the busiest ports, "
+               f"modelled by {model.about}.")
+    else:
+        yield f"Nothing is modelled: {model.about}."
+    if model.chain:
+        yield "*: on the longest dependency chain" + (
+            "." if model.costs else ", as llvm-mca traces it on a stand-in core.")
+    if model.prediction and model.prediction.pressure:
+        yield "Modelled cycles per iteration on each port: " + ", ".join(
+            f"{port} {cycles:.2f}" for port, cycles in model.prediction.pressure.items()) + "."
+
+
+def add_listing(page: Page, annotation: Annotation) -> None:
+    if annotation.instructions:
+        add_instructions(page, annotation)
+    page.gap()
+    for sentence in legend(annotation):
+        page.say(sentence, "faint")
+    page.gap()
+    for sentence in verdict.sentences(annotation):
+        page.say(sentence, "head")
+
+
+def render(annotation: Annotation, colour: bool = False) -> str:
+    run, case, page = annotation.run, annotation.case, Page(colour)
+    if run.emulated:
+        page.say(describe.EMULATED, "warn", hang="")
+    page.say(f"{describe.label(case)}, job {case.job}, cpu {case.cpu}: "
+             + describe.processor(run.core(case.cpu)), "head")
+    page.say(f"{describe.title(run)}, build {run.build_id[:12]}")
+    add_listing(page, annotation)
+    return str(page)

@@ -1,0 +1,66 @@
+"""Finds the loop's usual path from the execution counts, since llvm-mca follows no branch."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from .disassembly import Instruction
+
+LONGEST = 2000
+CANDIDATES = 50
+TOLERANCE = 0.2  # The share of executed instructions that a path may get wrong.
+
+
+class Trace(NamedTuple):
+    instructions: list[Instruction]
+    trips: float  # Per iteration: more than one if the path is an inner loop.
+
+
+def walk(code: dict[int, Instruction], executions: dict[int, float], start: int,
+         wrap: int) -> list[Instruction]:
+    """From `start` round to it again, the commoner way at each branch. Empty if that fails."""
+    path: list[Instruction] = []
+    returns: list[int] = []
+    address: int | None = start
+    while address is not None and address in code and len(path) < LONGEST:
+        instruction = code[address]
+        path.append(instruction)
+        address = instruction.following
+        if instruction.mnemonic == "call":
+            returns.append(address)
+            address = instruction.target
+        elif instruction.mnemonic == "ret":
+            address = returns.pop() if returns else None
+        elif instruction.mnemonic == "jmp" or instruction.target is not None and (
+                executions.get(start if address == wrap else address, 0)
+                <= executions.get(instruction.address, 0) / 2):
+            address = instruction.target
+        if address in (start, wrap):
+            return path
+    return []
+
+
+def fit(path: list[Instruction], executions: dict[int, float]) -> tuple[float, Trace]:
+    """The share of executions that repeating this path gets wrong, and the trace."""
+    visits = Counter(instruction.address for instruction in path)
+    rates = sorted(executions.get(address, 0) / count for address, count in visits.items())
+    trips = rates[len(rates) // 2]
+    wrong = sum(abs(executions.get(address, 0) - trips * visits[address])
+                for address in {*executions, *visits})
+    return wrong / sum(executions.values()), Trace(path, trips)
+
+
+def usual_path(instructions: list[Instruction], executions: dict[int, float]) -> Trace | None:
+    if not executions or not instructions:
+        return None
+    code = {instruction.address: instruction for instruction in instructions}
+    heads = {each.target for each in instructions
+             if each.target in executions and each.mnemonic != "call"
+             and each.target is not None and each.target <= each.address}
+    paths = [walk(code, executions, head, -1)
+             for head in sorted(heads, key=lambda head: (-executions[head], head))[:CANDIDATES]]
+    # The end of a snippet's copy leads into the next copy.
+    own = [each for each in instructions if each.function == instructions[0].function]
+    paths.append(walk(code, executions, own[0].address, own[-1].following))
+    fits = [fit(path, executions) for path in paths if path]
+    wrong, best = min(fits, key=lambda each: each[0], default=(1, None))
+    return best if wrong <= TOLERANCE else None

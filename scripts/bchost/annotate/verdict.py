@@ -1,0 +1,101 @@
+"""Names what limits a loop. Counted evidence comes before a model, and a guess is called one."""
+
+from collections.abc import Iterator
+
+from ..views import describe
+from ..views.text import number, size
+from . import Annotation
+from .mca import Prediction
+
+AGREEMENT = 1.3  # Within this factor the model explains the measurement.
+SLACK = 1.15  # Slower than its ports and its front end by this factor, a loop waits for results.
+TOPDOWN_SHARE = 0.3
+MISSES = {"llc-misses": 100, "l2-misses": 30, "dtlb-misses": 20, "l1d-misses": 8}  # Least cycles.
+
+
+def modelled_limit(prediction: Prediction, chain_is_marked: bool) -> str:
+    busiest = max(prediction.pressure.values(), default=0)
+    if prediction.cycles > SLACK * max(busiest, prediction.front_end):
+        return "a dependency chain" + " (marked *)" * chain_is_marked
+    if prediction.front_end >= busiest:
+        return "the front end, which issues only so many micro-ops a cycle"
+    ports = [port for port, cycles in prediction.pressure.items() if cycles * 1.05 >= busiest]
+    return f"a port ({', '.join(ports)}: busy for {number(round(busiest, 2))} cycles)"
+
+
+def counted_limit(annotation: Annotation) -> str:
+    """From top-down shares and misses, where they were counted and show a culprit."""
+    case = annotation.case
+    for key, culprit in ("topdown-bad-speculation", "mispredicted branches"), \
+                        ("topdown-frontend", "the front end"):
+        share = case.value(key) or 0
+        if share >= max(TOPDOWN_SHARE, case.value("topdown-backend") or 0):
+            return f"{culprit} ({share:.0%} of the slots, counted)"
+    cycles = case.value("cycles")
+    for key, cost in MISSES.items():
+        misses = case.value(key) or 0
+        if cycles and misses * cost >= cycles / 2:
+            return f"memory ({number(misses)} {key} per operation, counted)"
+    return ""
+
+
+def unexplained(annotation: Annotation) -> str:
+    """For a loop that is much slower than the model, which assumes that every load hits L1."""
+    case = annotation.case
+    level1 = describe.claimed_caches(annotation.run.core(case.cpu)).get(1)
+    footprint = case.params.get("bytes", 0)
+    if annotation.path and any(each.touches_memory for each in annotation.path.instructions):
+        if level1 and footprint > level1:
+            return (f"The limit is probably memory: {size(footprint)} bytes do not fit the "
+                    f"{size(level1)} of L1.")
+        if (case.value("topdown-backend") or 0) >= TOPDOWN_SHARE:
+            return "The limit is probably memory: the back end stalls, and not as modelled."
+    return ("The model does not explain this: it knows nothing of cache misses, mispredicted "
+            "branches or values passed through memory. On a machine with counters, "
+            "`events = topdown, l1d-misses` tells them apart.")
+
+
+def limit(annotation: Annotation, measured: float | None) -> str:
+    model, counted = annotation.model, counted_limit(annotation)
+    if counted:
+        return f"The limit is {counted}."
+    if not model.prediction:
+        backend = annotation.case.value("topdown-backend") or 0
+        if backend >= TOPDOWN_SHARE:
+            return (f"The limit is in the back end ({backend:.0%} of the slots, counted): a "
+                    "dependency chain, a port or memory.")
+        return "No verdict: " + why_no_prediction(annotation)
+    modelled = modelled_limit(model.prediction, bool(model.chain))
+    if measured is None or not model.of_this_core:
+        return f"In the model the limit is {modelled}; no measurement of that core confirms it."
+    if measured > AGREEMENT * model.prediction.cycles:
+        return unexplained(annotation)
+    if measured * AGREEMENT < model.prediction.cycles:
+        return f"No verdict: the core beats its model, in which the limit is {modelled}."
+    return f"The limit is {modelled}."
+
+
+def why_no_prediction(annotation: Annotation) -> str:
+    if not annotation.model.costs:
+        return "there is no model."
+    if not annotation.executions:
+        return "the loop was not stepped, so its path is unknown."
+    return "no single path of direct jumps and calls makes up most of the loop."
+
+
+def sentences(annotation: Annotation) -> Iterator[str]:
+    case, prediction = annotation.case, annotation.model.prediction
+    cycles, measured = case.metrics.get("cycles"), None
+    if cycles and cycles.value is not None:
+        measured = cycles.value * case.record.get("work", {}).get("ops", 1)
+        found = f"{number(measured)} {cycles.source}"
+    else:
+        found = f"not measured ({cycles.reason if cycles else 'not among the events'})"
+    yield f"Cycles per iteration: {found}" + (
+        f", {number(round(prediction.cycles, 2))} modelled." if prediction else ".")
+    shares = [f"{key.removeprefix('topdown-')} {metric.value:.0%}"
+              for key, metric in case.metrics.items()
+              if key.startswith("topdown-") and metric.value is not None]
+    if shares:
+        yield f"Top-down: {', '.join(shares)}."
+    yield limit(annotation, measured)

@@ -1,0 +1,57 @@
+"""barecycle annotate: the timed loop's disassembly, with figures per instruction."""
+
+import argparse
+import difflib
+
+from ..annotate import annotate, callgrind, listing
+from ..annotate.disassembly import Disassembler
+from ..errors import BadInput, Status
+from ..results import Case, Run
+from ..results.program import Program
+from ..views import describe, options, text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_results(parser)
+    parser.add_argument("kernel", metavar="KERNEL", help="the kernel's name")
+    parser.add_argument("--case", action="append", default=[], metavar="KEY=VALUE",
+                        help="choose among its cases, as in bytes=4K, job=copies or cpu=1")
+    parser.add_argument("--mcpu", metavar="NAME",
+                        help="llvm-mca's name of the core to model, such as skylake or znver3")
+    parser.add_argument("--format", choices=["table", "callgrind"], default="table")
+
+
+def selectors(case: Case) -> set[str]:
+    params = {f"{key}={spelt}" for key, value in case.params.items()
+              for spelt in (value, text.size(value))}
+    return {each.casefold() for each in (*params, f"job={case.job}", f"cpu={case.cpu}")}
+
+
+def matching_cases(shown: Run, kernel: str, wanted: list[str]) -> list[Case]:
+    cases = [case for case in shown.cases if case.kernel == kernel]
+    if not cases:
+        names = list(dict.fromkeys(case.kernel for case in shown.cases))
+        near = difflib.get_close_matches(kernel, names, cutoff=0.5) or names[:10]
+        raise BadInput(text.printable(f"run {shown.id} has no kernel {kernel}; it has "
+                                      + (", ".join(near) or "no results")))
+    chosen = [case for case in cases if {each.casefold() for each in wanted} <= selectors(case)]
+    if not chosen:
+        known = "; ".join(f"job={case.job} {describe.params(case)} cpu={case.cpu}"
+                          for case in cases[:10])
+        raise BadInput(text.printable(f"{kernel} has no case {' '.join(wanted)}; it has {known}"))
+    return sorted(chosen, key=lambda case: case.status != "ok")
+
+
+def run(args: argparse.Namespace) -> int:
+    shown = options.load(args)
+    case, *others = matching_cases(shown, args.kernel, args.case)
+    annotation = annotate(shown, case, Disassembler(Program(shown)), args.mcpu)
+    if args.format == "callgrind":
+        text.write(callgrind.render(annotation), args.output)
+    else:
+        text.write(listing.render(annotation, text.wants_colour() and not args.output), args.output)
+    for problem in shown.problems:
+        text.warn(problem)
+    if others:
+        text.warn(f"this is the first of {len(others) + 1} cases; --case KEY=VALUE picks another")
+    return Status.OK

@@ -1,0 +1,1 @@
+"""Judges two sets of runs against each other, case by case."""

@@ -1,0 +1,76 @@
+"""The statistics of a comparison across boots. Each boot gives one value."""
+
+import math
+import statistics
+from typing import NamedTuple
+
+MARGIN = 0.01
+BOOTS_NEEDED = 3
+ROUNDING = 1e-9  # 11 / 10 is not above 1 + 10%, whatever binary fractions make of the two.
+
+
+class Change(NamedTuple):
+    old: float
+    new: float
+    ratio: float  # new / old
+    interval: tuple[float, float] | None  # Of the ratio, at 95%.
+    obstacle: str = ""  # Why there is no interval.
+
+
+def ratio_of(old: float, new: float) -> float:
+    if old == new:
+        return 1
+    return 1 + (new - old) / abs(old) if old else math.copysign(math.inf, new)
+
+
+def exactly(old: float, new: float) -> Change:
+    ratio = ratio_of(old, new)
+    return Change(old, new, ratio, (ratio, ratio))
+
+
+def unjudged(old: list[float], new: list[float], obstacle: str) -> Change:
+    before, after = statistics.mean(old), statistics.mean(new)
+    return Change(before, after, ratio_of(before, after), None, obstacle)
+
+
+def welch_half_width(old: list[float], new: list[float]) -> float:
+    """Of the 95% interval for a difference of means, with no assumption of equal variances."""
+    from scipy.special import stdtrit  # type: ignore[import]  # Slow; exact counts do without.
+
+    parts = [(statistics.variance(side) / len(side), len(side) - 1) for side in (old, new)]
+    variance = sum(part for part, _ in parts)
+    if variance == 0:
+        return 0
+    freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+
+
+def across_boots(old: list[float], new: list[float]) -> Change:
+    if min(len(old), len(new)) < BOOTS_NEEDED:
+        return unjudged(old, new, f"it takes {BOOTS_NEEDED} boots a side, not {len(old)} and "
+                                  f"{len(new)}: rounds speak for their own boot only")
+    if len(set(old)) == len(set(new)) == 1:
+        return exactly(old[0], new[0])
+    if min(old + new) <= 0:
+        return unjudged(old, new, "a ratio's interval needs values above zero")
+    width = math.exp(welch_half_width([*map(math.log, old)], [*map(math.log, new)]))
+    before, after = statistics.geometric_mean(old), statistics.geometric_mean(new)
+    return Change(before, after, after / before, (after / before / width, after / before * width))
+
+
+def worsening(interval: tuple[float, float], more_is_better: bool) -> tuple[float, float]:
+    """By what fraction the figure got worse, at the least and at the most."""
+    low, high = interval[0] - 1, interval[1] - 1
+    return (-high, -low) if more_is_better else (low, high)
+
+
+def above(fraction: float, limit: float) -> bool:
+    return fraction > limit + ROUNDING
+
+
+def verdict(least: float, most: float) -> str:
+    if above(least, MARGIN):
+        return "slower"
+    if above(-most, MARGIN):
+        return "faster"
+    return "inconclusive" if above(most, MARGIN) or above(-least, MARGIN) else "equivalent"

@@ -1,0 +1,112 @@
+"""The outcome for one case. A gate passes only what it could really judge."""
+
+from typing import NamedTuple
+
+from ..errors import Status
+from ..results import Case, Metric
+from . import change
+from .change import Change
+
+DEFAULT_METRICS = ["cycles", "ns", "instructions"]
+MORE_IS_BETTER = ("ipc", "ghz", "_per_cycle", "topdown-retiring")
+
+
+class Outcome(NamedTuple):
+    verdict: str
+    why: str = ""
+    status: Status = Status.OK
+    metric: Metric | None = None
+    change: Change | None = None
+
+
+def find(case: Case, name: str) -> Metric | None:
+    """By key or label, spelt as freely as in a plan."""
+    def plain(text: str) -> str:
+        return text.casefold().replace(":", ".")
+
+    return next((metric for metric in case.metrics.values()
+                 if plain(name) in (plain(metric.key), plain(metric.label))), None)
+
+
+def default_metric(cases: list[Case]) -> str:
+    """The first that says something about speed on both sides."""
+    usable = (key for key in DEFAULT_METRICS if all(
+        case.value(key) is not None and case.metrics[key].source != "emulated" for case in cases))
+    return next(usable, "ns")
+
+
+def by_status(old: list[Case], new: list[Case], gated: bool) -> Outcome | None:
+    """The outcome, unless both sides ran well at every boot."""
+    lost = Status.FAILED if gated and any(case.status == "ok" for case in old) else Status.OK
+    if not new:
+        return Outcome("missing", "it is not among the new results", lost)
+    for case in sorted(new, key=lambda case: not case.failed):
+        if case.status != "ok":
+            return Outcome(case.status, case.reason, Status.FAILED if case.failed else lost)
+    if not old:
+        return Outcome("new", "it is not among the old results")
+    for case in old:
+        if case.status != "ok":
+            return Outcome("now ok", f"before, {case.status}: {case.reason}")
+    return None
+
+
+def figures(cases: list[Case], name: str, side: str) -> list[Metric] | str:
+    """The metric at each boot, or why it is not there."""
+    found = []
+    for case in cases:
+        metric = find(case, name)
+        if metric is None:
+            return f"the {side} results have no {name}, only {', '.join(case.metrics)}"
+        if metric.value is None:
+            return f"{name} is absent from the {side} results: {metric.reason}"
+        found.append(metric)
+    return found
+
+
+def is_exact(metrics: list[Metric]) -> bool:
+    """Stepped, or counted to the same number of instructions in every round of every boot."""
+    return len({metric.value for metric in metrics}) == 1 and all(
+        metric.exact or metric.key == "instructions" and metric.ci and len(set(metric.rounds)) == 1
+        for metric in metrics)
+
+
+def measure(old: list[Metric], new: list[Metric]) -> Change:
+    before, after = ([metric.value or 0 for metric in side] for side in (old, new))
+    if is_exact(old) and is_exact(new):
+        return change.exactly(before[0], after[0])
+    if old[0].source == "emulated":
+        return change.unjudged(before, after, "emulated time says nothing about real speed")
+    if any(metric.doubtful for metric in old + new):
+        return change.unjudged(before, after, "the clock's rate is doubtful")
+    return change.across_boots(before, after)
+
+
+def by_change(metric: Metric, found: Change, limit: float | None) -> Outcome:
+    if found.interval is None:
+        status = Status.OK if limit is None else Status.BAD_INPUT
+        return Outcome("no verdict", found.obstacle, status, metric, found)
+    least, most = change.worsening(found.interval, metric.key.endswith(MORE_IS_BETTER))
+    verdict, why = change.verdict(least, most), ""
+    regressed = change.above(least, change.MARGIN if limit is None else limit)
+    if limit is not None and change.above(most, limit):
+        why = (f"worse by more than the limit of {100 * limit:g}%" if regressed else
+               f"passed, but the interval reaches past {100 * limit:g}%: more boots would tell")
+    return Outcome(verdict, why, Status.FAILED if regressed else Status.OK, metric, found)
+
+
+def judge(old: list[Case], new: list[Case], name: str | None, limit: float | None) -> Outcome:
+    """`old` and `new` hold the case once per boot. `limit` is the gate's, as a fraction."""
+    outcome = by_status(old, new, limit is not None)
+    if outcome:
+        return outcome
+    name = name or default_metric(old + new)
+    before, after = figures(old, name, "old"), figures(new, name, "new")
+    if isinstance(before, str) or isinstance(after, str):
+        why = before if isinstance(before, str) else str(after)
+        return Outcome("absent", why, Status.OK if limit is None else Status.BAD_INPUT)
+    sources = dict.fromkeys(metric.source for metric in before + after)
+    if len(sources) > 1:
+        return Outcome("refused", f"the figures for {name} have different sources: "
+                       + " and ".join(sources), Status.BAD_INPUT)
+    return by_change(after[0], measure(before, after), limit)

@@ -1,0 +1,52 @@
+"""One page that needs nothing else: no script, no font, no request."""
+
+from pathlib import Path
+
+import jinja2
+
+from ..annotate import annotate, listing
+from ..annotate.disassembly import Disassembler
+from ..errors import BadInput
+from ..results import Case, Run
+from ..results.program import Program
+from . import describe, plots, text
+from .faults import Faults
+
+LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.
+
+
+def listings(run: Run) -> tuple[list[tuple[Case, str]], str]:
+    """A listing of the first case of each kernel, and why there are no more."""
+    firsts: dict[str, Case] = {}
+    for case in run.cases:
+        if "start" in case.record.get("code", {}):
+            firsts.setdefault(case.kernel, case)
+    if not firsts:
+        return [], ""
+    try:
+        disassembler = Disassembler(Program(run))
+    except BadInput as error:
+        return [], f"No listings: {error}."
+    found = []
+    for case in list(firsts.values())[:LISTINGS]:
+        page = text.Page()
+        listing.add_listing(page, annotate(run, case, disassembler))
+        found.append((case, str(page)))
+    rest = len(firsts) - len(found)
+    return found, f"{rest} more kernels are left to barecycle annotate." if rest else ""
+
+
+def topdown(case: Case) -> dict[str, float]:
+    return {key.removeprefix("topdown-"): metric.value for key, metric in case.metrics.items()
+            if key.startswith("topdown-") and metric.value is not None}
+
+
+def render(run: Run) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True,
+        lstrip_blocks=True, finalize=lambda value: text.printable(str(value)))
+    environment.filters["number"] = text.number
+    annotated, no_more = listings(run)
+    return environment.get_template("report.html").render(
+        run=run, describe=describe, text=text, plots=plots.of_job, topdown=topdown,
+        faults=Faults(run), listings=annotated, no_more_listings=no_more)
