@@ -1,13 +1,7 @@
 """Writes records by hand, from docs/results.md, for tests of the reader and the views."""
 
 import json
-import subprocess
-import sys
 import zlib
-from pathlib import Path
-
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "scripts"))
 
 CORE = {"cpu": 0, "apic_id": 0, "vendor": "AuthenticAMD", "brand": "Test processor",
         "family": 25, "model": 33, "stepping": 0, "uarch": "Zen 3",
@@ -38,7 +32,7 @@ def absent(reason):
 def case(kernel, metrics=None, **fields):
     result = {"job": "main", "kernel": kernel, "params": {}, "cpu": 0, "status": "ok", **fields}
     if result["status"] == "ok":
-        result["metrics"] = {**(metrics or {}), "ticks": counted(9.5, 0.25, "timed"),
+        result["metrics"] = {"ticks": counted(9.5, 0.25, "timed"),
                              "ns": counted(3.25, 0.125, "timed"), **(metrics or {})}
     return result
 
@@ -62,6 +56,6 @@ def save(path, data):
     return path
 
 
-def command(*arguments, **options):
-    return subprocess.run([ROOT / "scripts/barecycle", *map(str, arguments)],
-                          capture_output=True, text=True, timeout=300, **options)
+def flat(text):
+    """Undoes the wrapping of lines."""
+    return " ".join(text.split())

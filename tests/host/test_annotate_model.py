@@ -1,0 +1,150 @@
+"""annotate's path, model and verdict, on a small program whose answers are known."""
+
+import itertools
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from records import CORE, case, counted, flat, record, save
+
+BUILD = "0123456789abcdef"
+# Each loop: its instructions with their executions per iteration.
+LOOPS = {
+    "chain": [("imul rax, rax", 1), ("imul rax, rax", 1), ("add rbx, rdx", 1)],
+    "port": [(f"imul r{n}, rdx, 3", 1) for n in range(8, 14)],
+    "front": [("xor eax, eax", 1)] * 59,
+    "chase": [("mov rax, [rax]", 1)],
+    "caller": [("call cube", 1)],
+    "nested": [("mov ecx, 50", 1), ("2: imul rax, rax", 50), ("dec ecx", 50), ("jnz 2b", 50)],
+    "coin": [("test al, 1", 1), ("jz 2f", 1), *[("imul rax, rax", 0.5)] * 6, ("2: inc rbx", 1)],
+    "pointer": [("call rbx", 1)],
+}
+TAIL = [("dec r15", 1), ("jnz 1b", 1)]
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    """The ELF file, and the `code` of each loop."""
+    folder, numbers, text, marks = tmp_path_factory.mktemp("loops"), itertools.count(), [], {}
+
+    def function(name, body, before="", after=""):
+        marks[name] = [(f"at{next(numbers)}", count) for _, count in body]
+        text.extend([f"{name}: {before}", *(f"{mark} = .; {each}" for (mark, _), (each, _)
+                                            in zip(marks[name], body)),
+                     after, f".size {name}, . - {name}"])
+
+    function("cube", [("imul rax, rax", 1), ("imul rax, rax", 1), ("imul rax, rax", 1), ("ret", 1)])
+    for name, body in LOOPS.items():
+        function(name, body + TAIL, "call bc_start_; 1:", "call bc_stop_; ret")
+    (folder / "loops.s").write_text("\n".join(
+        [".intel_syntax noprefix", "bc_start_: bc_stop_: ret", *text, ""]))
+    elf = folder / "program.elf"
+    subprocess.run(["gcc", "-g", "-nostdlib", "-static", f"-Wl,--build-id=0x{BUILD},-e0",
+                    folder / "loops.s", "-o", elf], check=True)
+    symbols = subprocess.check_output(["nm", elf], text=True)
+    at = {name: int(address, 16) for address, name in re.findall(r"(\w+) t (\w+)", symbols)}
+    code = {}
+    for name in LOOPS:
+        ran = marks[name] + marks["cube"] * (name in ("caller", "pointer"))
+        code[name] = {"start": at[name] + 5, "stop": at[marks[name][-1][0]] + 7,
+                      "executions": [[at[mark], count] for mark, count in ran]}
+    return elf, code
+
+
+@pytest.fixture
+def annotate(program, barecycle, tmp_path):
+    def call(loop, cycles, *arguments, metrics={}, uarch="Zen 3", code={}, env=None, build=BUILD,
+             platform="bare_metal", **fields):
+        shutil.copy(program[0], tmp_path)
+        result = case(loop, {"cycles": counted(cycles), **metrics},
+                      code={**program[1][loop], **code}, **fields)
+        save(tmp_path / "results.jsonl",
+             record(result, build=build, platform=platform, cores=[{**CORE, "uarch": uarch}]))
+        done = barecycle("annotate", ".", loop, *arguments, env=env)
+        assert all(len(row) <= 80 for row in done.stdout.splitlines())
+        done.text = flat(done.stdout + done.stderr)
+        done.marked = re.findall(r"\* [0-9a-f]+  (\w+)", done.stdout)
+        return done
+    return call
+
+
+@pytest.mark.parametrize("loop, cycles, limit, marked", [
+    ("chain", 6, "a dependency chain (marked *)", ["imul"] * 2),
+    ("caller", 9, "a dependency chain (marked *)", ["imul"] * 3),
+    ("nested", 150, "a dependency chain (marked *)", ["imul"]),
+    ("port", 6, "a port (ALU1", []),
+    ("front", 10.2, "the front end", []),
+])
+def test_the_verdict_names_the_limit(annotate, loop, cycles, limit, marked):
+    done = annotate(loop, cycles)
+    assert f"The limit is {limit}" in done.text and done.marked == marked
+    assert float(re.search(r"([\d.]+) modelled\.", done.text)[1]) == pytest.approx(cycles, rel=0.05)
+
+
+@pytest.mark.parametrize("cycles, fields, verdict", [
+    (300, {"metrics": {"llc-misses": counted(1.5)}}, "The limit is memory (1.500 llc-misses"),
+    (300, {"params": {"bytes": 1 << 26}}, "probably memory: 64M bytes do not fit the 32K"),
+    (300, {"metrics": {"topdown-frontend": counted(0.7)}}, "the front end (70% of the slots"),
+    (300, {}, "The model does not explain this"),
+    (1, {}, "No verdict: the core beats its model"),
+    (2.5, {"work": {"ops": 2}}, "5 counted"),
+])
+def test_the_measurement_outranks_the_model(annotate, cycles, fields, verdict):
+    assert verdict in annotate("chase", cycles, **fields).text
+
+
+@pytest.mark.parametrize("loop", ["coin", "pointer"])
+def test_a_loop_without_one_known_path_gets_no_modelled_total(annotate, loop):
+    done = annotate(loop, 9)
+    assert "No verdict: no single path" in done.text and "imul" in done.text
+
+
+def test_a_loop_that_was_not_stepped_is_still_listed_with_its_callees(annotate):
+    done = annotate("caller", 9, code={"executions": []})
+    assert done.text.count("imul rax,rax") == 3 and "bc_stop_>" not in done.text
+    assert "No verdict: the loop was not stepped" in done.text
+
+
+def test_a_borrowed_model_is_named_and_not_believed(annotate):
+    done = annotate("chain", 6, uarch="Gracemont")
+    assert "has no model of Gracemont (it would use that of Alder Lake P-core)" in done.text
+    assert "No verdict" in done.text and "modelled." not in done.text
+
+
+def test_an_emulated_core_is_modelled_only_on_request(annotate):
+    assert "Nothing is modelled" in annotate("chain", 6, platform="emulated").text
+    done = annotate("chain", 6, "--mcpu", "core2", platform="emulated")
+    assert "Sandy Bridge model (--mcpu core2)" in done.text
+    assert "no measurement of that core confirms it" in done.text
+    refused = annotate("chain", 6, "--mcpu", "zen9")
+    assert refused.returncode == 2 and "zen9" in refused.stderr
+
+
+def test_without_llvm_mca_the_rest_is_shown(annotate, tmp_path):
+    (tmp_path / "bin").mkdir()
+    for tool in "nm", "objdump", "addr2line", "readelf":
+        os.symlink(shutil.which(tool), tmp_path / "bin" / tool)
+    done = annotate("chain", 6, env={"PATH": str(tmp_path / "bin")})
+    assert done.returncode == 0 and "imul rax,rax" in done.text
+    assert "llvm-mca is not installed" in done.text and "No verdict" in done.text
+
+
+def test_another_build_is_an_error(annotate):
+    done = annotate("chain", 6, build="ab12")
+    assert done.returncode == 2 and f"build ab12, but the program has build id {BUILD}" in done.text
+
+
+def test_samples_are_shares_of_all_that_were_taken(annotate, program):
+    address = program[1]["chain"]["executions"][2][0]
+    done = annotate("chain", 6, code={"profile": {
+        "event": "cycles", "samples": [[address, 150]], "elsewhere": 50}})
+    assert re.search(r"75.0%.* add rbx,rdx", done.stdout)
+    assert "25.0% of them outside" in done.text and "skid" in done.text
+
+
+def test_fractions_of_an_execution_survive_in_callgrind_format(annotate):
+    done = annotate("coin", 9, "--format", "callgrind")
+    assert "in 1000 iterations" in done.text and "summary: 8000" in done.text

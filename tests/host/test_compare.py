@@ -1,0 +1,125 @@
+"""compare gives verdicts only where the evidence allows, and its gate never passes blindly."""
+
+import random
+
+import pytest
+
+from bchost.compare import change
+from records import CORE, absent, case, counted, flat, record, save, stepped
+
+GATE = ["--metric", "instructions", "--fail-above", "2%"]
+
+
+def boots(*values, key="cycles", source="counted", **header):
+    return b"".join(record(case("k", {key: counted(value, source=source)}), run=f"{n:04}-aaaa",
+                           **header) for n, value in enumerate(values, 1))
+
+
+def exact(count, kernel="k", **fields):
+    return case(kernel, {"instructions": stepped(count), "ns": counted(1, source="emulated")},
+                **fields)
+
+
+@pytest.fixture
+def compare(barecycle, tmp_path):
+    def call(old, new, *arguments):
+        done = barecycle("compare", save(tmp_path / "old", old), save(tmp_path / "new", new),
+                         *arguments)
+        assert all(len(row) <= 80 for row in done.stdout.splitlines())
+        return done.returncode, flat(done.stdout + done.stderr)
+    return call
+
+
+def test_the_interval_is_welchs():
+    from scipy import stats
+
+    old, new = [1.0, 1.3, 0.9], [2.0, 2.9, 2.2, 1.7, 2.4]
+    edge = sum(new) / 5 - sum(old) / 3 - change.welch_half_width(old, new)
+    assert stats.ttest_ind([x + edge for x in old], new, equal_var=False).pvalue == \
+        pytest.approx(0.05)
+
+
+def test_the_interval_holds_the_true_ratio_95_times_in_100():
+    rng = random.Random(1)
+
+    def side(mean):
+        return [mean * rng.lognormvariate(0, 0.03) for _ in range(3)]
+
+    intervals = [change.across_boots(side(100), side(110)).interval for _ in range(1000)]
+    assert 935 <= sum(low <= 1.1 <= high for low, high in intervals) <= 985
+
+
+@pytest.mark.parametrize("new, key, verdict, status", [
+    ((90, 90.1, 89.9), "cycles", "faster", 0),
+    ((110, 110.1, 109.9), "cycles", "slower", 1),
+    ((100.2, 100.3, 100.1), "cycles", "equivalent", 0),
+    ((95, 103, 111), "cycles", "inconclusive", 0),
+    ((90, 90.1, 89.9), "bytes_per_cycle", "slower", 1),
+])
+def test_three_boots_a_side_give_a_verdict(compare, new, key, verdict, status):
+    found, text = compare(boots(100, 100.1, 99.9, key=key), boots(*new, key=key), "--metric", key)
+    assert found == status and f"1 {verdict}:" in text
+
+
+def test_tight_rounds_of_one_boot_give_a_difference_but_no_verdict(compare):
+    status, text = compare(boots(100), boots(150))
+    assert status == 0 and "+50.0%" in text and "it takes 3 boots a side, not 1 and 1" in text
+    assert compare(boots(100), boots(150), "--fail-above", "2%")[0] == 2
+
+
+def test_a_side_is_the_complete_runs_of_its_newest_build(compare):
+    new = boots(500, 500, 500, build="01d0") + boots(90, 90.1, 89.9) + boots(700, end=None)
+    status, text = compare(boots(100, 100.1, 99.9), new)
+    assert status == 0 and "-10.0%" in text and "left out of new" in text
+
+
+def test_an_older_build_never_stands_in_for_an_unfinished_one(compare):
+    status, text = compare(boots(1), boots(1) + boots(1, build="ffff", end=None))
+    assert status == 3 and "no complete run of its newest build" in text
+
+
+@pytest.mark.parametrize("old, new, limit, status", [
+    (10, 11, "2%", 1), (10, 10, "0", 0), (10, 9, "2%", 0), (10, 11, "10%", 0), (0, 1, "50%", 1),
+    (0, 0, "2%", 0), (1000, 1005, "0.1 %", 1)])
+def test_exact_counts_need_one_boot(compare, old, new, limit, status):
+    found, text = compare(record(exact(old)), record(exact(new)), "--fail-above", limit)
+    assert found == status and "instructions (stepped)" in text and "exact" in text
+
+
+@pytest.mark.parametrize("other, status, message", [
+    ([], 1, "b: missing"),
+    ([exact(5, "b", status="fault", reason="page fault")], 1, "b: fault: page fault"),
+    ([exact(5, "b", status="skipped", reason="no AVX")], 1, "b: skipped: no AVX"),
+    ([case("b", {"instructions": absent("too long to step")})], 2, "too long to step"),
+    ([case("b")], 2, "the new results have no instructions"),
+    ([case("b", {"instructions": counted(5)})], 2, "different sources: stepped and counted"),
+    ([exact(5, "b"), exact(7, "c")], 0, "c: new"),
+])
+def test_a_gate_passes_nothing_that_it_could_not_judge(compare, other, status, message):
+    old, new = record(exact(10), exact(5, "b")), record(exact(10), *other)
+    found, text = compare(old, new, *GATE)
+    assert found == status and message in text
+    assert compare(old, new, *GATE, "--select", "k")[0] == 0
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["--metric", "instrucions"], "nothing could be compared"),
+    (["--metric", "ns", "--fail-above", "2%"], "emulated time says nothing"),
+    (["--fail-above", "0.02"], "not a percentage"),
+    (["--select", "k,nope"], "matches 'nope'"),
+])
+def test_a_question_without_an_answer_is_bad_input(compare, arguments, message):
+    status, text = compare(record(exact(1)), record(exact(1)), *arguments)
+    assert status == 2 and message in text
+
+
+def test_another_processor_is_pointed_out(compare):
+    _, text = compare(boots(1), boots(1, cores=[{**CORE, "brand": "Other"}]))
+    assert "different processors: old Test processor (Zen 3); new Other (Zen 3)" in text
+
+
+def test_a_job_on_one_core_matches_whichever_core_was_chosen(compare):
+    assert compare(record(exact(10, cpu=1)), record(exact(10, cpu=3)), *GATE)[0] == 0
+    status, text = compare(record(exact(10), exact(20, cpu=1)),
+                           record(exact(10), exact(21, cpu=1)), *GATE)
+    assert status == 1 and "k cpu=1 20 21" in text
