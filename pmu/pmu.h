@@ -14,6 +14,10 @@ struct pmu_cache {
     uint64_t bytes;
 };
 
+enum pmu_maker { PMU_OTHER_MAKER, PMU_INTEL, PMU_AMD, PMU_HYGON, PMU_ZHAOXIN };
+
+struct pmu_design;
+
 struct pmu_cpu {
     char vendor[13], brand[49];
     unsigned family, model, stepping;
@@ -25,6 +29,12 @@ struct pmu_cpu {
     bool hypervisor, emulated, invariant_tsc;
     struct pmu_cache caches[6];
     unsigned cache_count;
+
+    /* For pmu/ itself. */
+    enum pmu_maker maker;
+    const struct pmu_design *design; /* Never NULL. */
+    uint32_t core_id;                /* Intel's core type and generation, as in leaf 0x1A. */
+    uint32_t features[14];
 };
 
 /* Uses CPUID alone, so it also works in ring 3. */
@@ -71,6 +81,20 @@ struct pmu {
     const char *no_counters; /* Why there are none, else NULL. */
     bool microcode_known;
     uint32_t microcode;
+
+    /* For pmu/ itself. */
+    struct pmu_layout {
+        uint32_t select, count, stride; /* General counter 0's MSRs, and the step to the next. */
+        uint32_t fixed_count, fixed_stride;
+        uint32_t global_control, global_clear; /* 0 if there are none. */
+        bool narrow_writes;                    /* A write to a count keeps 32 bits. */
+    } layout;
+    uint64_t select_bits;    /* What an event may set in a select. */
+    uint32_t missing_events; /* Architectural events, by their bit in leaf 0xA. */
+    uint64_t held;           /* The counters that firmware uses. */
+    bool proved;             /* By pmu_probe(), so MSRs are within reach. */
+    bool freezes_in_smm, has_smi_msr;
+    double joules_per_count; /* 0 if energy cannot be read. */
 };
 
 /* Identifies the calling core and proves each counter. Leaves every register as it was. */
@@ -80,7 +104,15 @@ void pmu_describe(const struct pmu_hw *hw, struct pmu *pmu);
 
 /* Events */
 
-#define PMU_MAX_GROUP 8 /* Events that one name, such as `topdown`, can stand for. */
+#define PMU_MAX_GROUP 10 /* Events that one name, such as `topdown`, can stand for. */
+
+enum pmu_role {
+    PMU_PLAIN,
+    PMU_CYCLES,
+    PMU_PER_CYCLE, /* Is divided by cycles, which must therefore be in its pass. */
+    PMU_TOPDOWN_INPUT,
+    PMU_TOPDOWN_SHARE
+};
 
 struct pmu_event {
     char key[PMU_TEXT];    /* The canonical name: a metric's key. */
@@ -93,6 +125,16 @@ struct pmu_event {
     bool is_msr;           /* Read by RDMSR, not from a counter. */
     uint64_t config;       /* Event select without ring and enable bits, as perf's `config`. */
     uint64_t filter;       /* Value of its offcore or frontend MSR, as perf's `config1`. */
+
+    /* For pmu/ itself. */
+    uint64_t counters; /* Where it may be counted: bit i is general i, bit 32 + i is fixed i. */
+    uint32_t msr;      /* If is_msr. */
+    uint8_t filters;   /* The MSRs of which any one may hold `filter`; see enum pmu_filter. */
+    bool alone;        /* No other general counter may run. */
+    bool paired;       /* Also takes the next counter (AMD's merge). */
+    bool must_move;    /* An MSR that stands still is not implemented. */
+    enum pmu_role role;
+    unsigned part; /* Which top-down input or share. */
 };
 
 /* Is this an event on any processor? If not, says why, with suggestions for a misspelt name. */
@@ -108,6 +150,8 @@ struct pmu_pass {
         size_t event;     /* Index into the scheduled events. */
         bool companion;   /* A repeat of `cycles`, here only so that a ratio has one pass. */
         char counter[16]; /* "general 3", "fixed 1", "msr 0x611" */
+        uint8_t place;    /* The counter's bit, as in pmu_event.counters. */
+        uint8_t filter;   /* The enum pmu_filter in use, if the event has filters. */
     } slots[PMU_MAX_READS];
     size_t count;
     unsigned span_ms; /* If not 0, a shorter sample means nothing (energy). */
@@ -132,7 +176,7 @@ struct pmu_reads {
     uint32_t smi_index; /* The MSR or RDPMC index of the SMI count. */
 };
 
-/* Registers that were changed, with their old values. */
+/* Registers that were changed, with their old values. Each call that takes one starts it anew. */
 struct pmu_undo {
     struct {
         uint32_t msr;
@@ -151,7 +195,8 @@ void pmu_restore(const struct pmu_hw *hw, struct pmu_undo *undo);
 /* Turns the readings before and after one sample into one count per slot. */
 void pmu_counts(const struct pmu *pmu, const struct pmu_event *events, const struct pmu_pass *pass,
                 const uint64_t *before, const uint64_t *after, double *counts);
-/* Marks an MSR event absent if its MSR cannot be read on the calling core. Before scheduling. */
+/* Marks an event absent if its MSR cannot be read, or its filter cannot be set, on the calling
+ * core. Before scheduling. */
 void pmu_prove_event(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu_event *event);
 /* Computes events that are formulas over others (top-down shares, 0 to 1) from one round's values,
  * indexed like `events`. Such events take no slot. */
