@@ -36,9 +36,9 @@ EVENTS(arctic_wolf,  INTEL_D0, 0, 0, CODE(0x08, 0x0e), CODE(0xc2, 2));
 
 EVENTS(amd, AMD(0, 0));
 EVENTS(k10, AMD(0, 0), 0, 0, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
-EVENTS(bobcat, AMD(0, 0), 0, 0, CODE(0x41, 0), CODE(0x7e, 3), 0, CODE(0xc1, 0));
+EVENTS(bobcat, AMD(0, 0), 0, 0, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 0xc), CODE(0xc1, 0));
 EVENTS(bulldozer, AMD(0, 0), DISPATCHED, CODE(0x41, 1), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
-EVENTS(jaguar, AMD(0, 0), DISPATCHED, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
+EVENTS(jaguar, AMD(0, 0), DISPATCHED, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 0xc), CODE(0xc1, 0));
 EVENTS(zen, AMD(0, 0), ZEN);
 EVENTS(zen2, AMD(0, CODE(0x43, 0x48)), ZEN);
 EVENTS(zen4, AMD(CODE(0x120, 1), CODE(0x43, 0x48)), ZEN);

@@ -16,6 +16,7 @@ COMMANDS = {
     "compare": "judge two sets of results against each other",
     "annotate": "show a kernel's instructions with their figures",
     "list": "list kernels",
+    "events": "search the names of events",
     "keygen": "make a key pair for Secure Boot",
 }
 

@@ -1,0 +1,67 @@
+/* Prints the portable names and the processor table as JSON, for `barecycle events`. */
+#include "../counters.h"
+#include "../events.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_name(const struct pmu_portable_name *entry)
+{
+    printf("{\"name\":\"%s\",\"about\":\"%s\",\"aliases\":[", entry->name, entry->about);
+    for (size_t i = 0; i < LENGTH(entry->aliases) && entry->aliases[i]; i++)
+        printf("%s\"%s\"", i ? "," : "", entry->aliases[i]);
+    printf("]}");
+}
+
+/* A core of this model on which CPUID promises everything, and all of it works. */
+static struct pmu ideal_core(const struct pmu_model *model)
+{
+    struct pmu pmu = {
+        .cpu = {.maker = model->maker, .family = model->family, .design = model->design},
+        .general = ANY_GENERAL,
+        .fixed = ANY_GENERAL,
+        .select_bits = UINT64_MAX,
+        .proved = true,
+    };
+    bool zen = cpu_has_amd_registers(&pmu.cpu) && model->family >= 0x17;
+
+    for (size_t i = 0; i < PMU_WORDS; i++)
+        pmu.cpu.features[i] = UINT32_MAX;
+    pmu.joules_per_count = zen || cpu_has_trait(&pmu.cpu, HAS_ENERGY);
+    return pmu;
+}
+
+static void print_model(const struct pmu_model *model)
+{
+    struct pmu pmu = ideal_core(model);
+    struct pmu_event events[PMU_MAX_GROUP];
+    const char *comma = "";
+
+    printf("{\"maker\":%d,\"family\":%d,\"first\":%d,\"last\":%d,\"core_id\":%u,", model->maker,
+           model->family, model->first, model->last, model->core_id);
+    printf("\"uarch\":\"%s\",\"product\":\"%s\",\"events\":{", model->design->name, model->product);
+    for (size_t i = 0; i < PMU_PORTABLE_NAMES; i++) {
+        pmu_resolve(&pmu, pmu_portable_names[i].name, events);
+        if (!events->reason[0]) {
+            printf("%s\"%s\":\"%s\"", comma, pmu_portable_names[i].name, events->encoding);
+            comma = ",";
+        }
+    }
+    printf("}}");
+}
+
+int main(void)
+{
+    printf("{\"portable\":[");
+    for (size_t i = 0; i < PMU_PORTABLE_NAMES; i++) {
+        printf(i ? ",\n" : "\n");
+        print_name(&pmu_portable_names[i]);
+    }
+    printf("],\"models\":[");
+    for (size_t i = 0; i < pmu_model_count; i++) {
+        printf(i ? ",\n" : "\n");
+        print_model(&pmu_models[i]);
+    }
+    printf("]}\n");
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
