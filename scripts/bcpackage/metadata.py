@@ -33,7 +33,7 @@ def notices() -> str:
 def control() -> str:
     lists = (places.HOME / "packages").glob("*.txt")
     depends = {package for names in lists if names.stem not in NOT_AT_RUN_TIME
-               for package in names.read_text().split()}
+               for package in names.read_text().splitlines()}
     return f"""\
 Package: barecycle
 Version: {VERSION}
