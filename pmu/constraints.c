@@ -34,12 +34,18 @@ static const struct pmu_constraint nehalem[] = {
     THE_REST,
 };
 
-/* Westmere-EX's file keeps offcore events to counter 2 and one filter; Linux does not. */
-static const struct pmu_constraint westmere[] = {
-    {UMASK(0x0b, 0x10), ON(0x8), LATENCY},
-    {EVENT(0x4c), ON(0x3)}, {EVENT(0x4e), ON(0x3)}, {EVENTS(0x51, 0x52), ON(0x3)},
-    {EVENT(0x60), ON(0x1)}, {EVENT(0x63), ON(0x3)}, {EVENT(0xb3), ON(0x1)},
-    {EVENT(0xb7), ANYWHERE, OFFCORE}, {EVENT(0xbb), ANYWHERE, OFFCORE},
+#define WESTMERE                                                                                   \
+    {UMASK(0x0b, 0x10), ON(0x8), LATENCY},                                                         \
+    {EVENT(0x4c), ON(0x3)}, {EVENT(0x4e), ON(0x3)}, {EVENTS(0x51, 0x52), ON(0x3)},                 \
+    {EVENT(0x60), ON(0x1)}, {EVENT(0x63), ON(0x3)}, {EVENT(0xb3), ON(0x1)},                        \
+    {EVENT(0xb7), ANYWHERE, OFFCORE}, {EVENT(0xbb), ANYWHERE, OFFCORE}
+
+static const struct pmu_constraint westmere[] = {WESTMERE, THE_REST};
+
+static const struct pmu_constraint westmere_ex[] = {
+    {EVENT(0xb7), ON(0x4), .filters = BIT(FILTER_1A6)},
+    {EVENT(0xbb), ANYWHERE, .filters = BIT(FILTER_1A7)},
+    WESTMERE,
     THE_REST,
 };
 
@@ -107,9 +113,11 @@ static const struct pmu_constraint golden_cove[] = {
     {UMASK(0xcd, 0x01), ON(0x3fc), LATENCY}, {UMASK(0xcd, 0x02), ON(0x3)},                         \
     {UMASK(0xd0, 0x87), ANYWHERE}, {EVENTS(0xd0, 0xde), ON(0xf)}
 
+/* For 2A, 2B, A3 and E0, Linux is stricter than Intel's files. */
 static const struct pmu_constraint lion_cove[] = {
-    {EVENT(0x20), ON(0xf)}, {EVENTS(0x2a, 0x2b), ANYWHERE, OFFCORE},
+    {EVENT(0x20), ON(0xf)}, {EVENTS(0x2a, 0x2b), ON(0xf), OFFCORE},
     {EVENT(0x48), ON(0x4)}, {EVENT(0x75), ON(0x4)},
+    {UMASK(0xa3, 0x08), ON(0x4)}, {UMASK(0xa3, 0x0c), ON(0x4)}, {UMASK(0xe0, 0x00), ON(0xf)},
     LION_COVE_ONWARD,
     THE_REST,
 };
@@ -156,6 +164,7 @@ const struct pmu_rules
     pmu_core2_rules = {core2, {0}},
     pmu_nehalem_rules = {nehalem, {CODE(0xb7, 1)}},
     pmu_westmere_rules = {westmere, B7_AND_BB},
+    pmu_westmere_ex_rules = {westmere_ex, B7_AND_BB},
     pmu_sandy_bridge_rules = {sandy_bridge, B7_AND_BB},
     pmu_haswell_rules = {haswell, B7_AND_BB},
     pmu_skylake_rules = {skylake, B7_AND_BB},

@@ -17,6 +17,7 @@
 struct setter {
     const struct pmu_hw *hw;
     const struct pmu_cpu *cpu;
+    bool hwp_was_on;
     struct pmu_control *control;
     struct pmu_undo *undo;
 };
@@ -118,6 +119,7 @@ static bool set_intel_frequency(const struct setter *setter, bool max)
 
     if (has_hwp && !get(setter, INTEL_HWP_ENABLE, &hwp))
         return false;
+    setter->control->until_reset = has_bit(hwp, 0) && !setter->hwp_was_on;
     if (has_bit(hwp, 0))
         return request_by_hwp(setter, max);
     if (cpu_has(setter->cpu, HAS_SPEEDSTEP) && cpu_has_trait(setter->cpu, RATIOS_OF_100_MHZ))
@@ -177,7 +179,7 @@ size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           struct pmu_control out[2], struct pmu_undo *undo)
 {
     bool off = prefetch == PMU_PREFETCH_OFF, max = frequency == PMU_FREQUENCY_MAX;
-    struct setter setter = {hw, &pmu->cpu, out, undo};
+    struct setter setter = {hw, &pmu->cpu, pmu->hwp_was_on, out, undo};
 
     undo->count = 0;
     if (prefetch != PMU_PREFETCH_AS_FOUND) {

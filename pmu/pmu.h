@@ -93,7 +93,7 @@ struct pmu {
     uint32_t missing_events; /* Architectural events, by their bit in leaf 0xA. */
     uint64_t held;           /* The counters that firmware uses. */
     bool proved;             /* By pmu_probe(), so MSRs are within reach. */
-    bool freezes_in_smm, has_smi_msr;
+    bool freezes_in_smm, has_smi_msr, hwp_was_on;
     double joules_per_count; /* 0 if energy cannot be read. */
 };
 

@@ -46,12 +46,14 @@ static double read_energy_unit(const struct pmu_hw *hw, const struct pmu_cpu *cp
 
 void pmu_probe_sensors(const struct pmu_hw *hw, struct pmu *pmu)
 {
-    uint64_t smis;
+    uint64_t smis, hwp;
 
     if (pmu->cpu.emulated)
         return;
     read_microcode(hw, pmu);
     pmu->joules_per_count = read_energy_unit(hw, &pmu->cpu);
+    pmu->hwp_was_on = pmu->cpu.maker == PMU_INTEL && cpu_has(&pmu->cpu, HAS_HWP) &&
+                      pmu_read(hw, INTEL_HWP_ENABLE, &hwp) && has_bit(hwp, 0);
     /* A guest's count stays at 0 whatever its host goes through. */
     pmu->has_smi_msr = pmu->cpu.maker == PMU_INTEL && cpu_has_trait(&pmu->cpu, COUNTS_SMIS) &&
                        !pmu->cpu.hypervisor && pmu_read(hw, INTEL_SMI_COUNT, &smis);

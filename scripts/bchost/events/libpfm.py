@@ -66,11 +66,58 @@ FIXED_EVENTS = [
     Event("UNHALTED_REFERENCE_CYCLES", Encoding(0, fixed=2), "Reference cycles"),
 ]
 
+# Where libpfm4 4.13 has another event under a name than Intel's own files do: the tables, and
+# Intel's encoding. None takes out a name whose encoding differs among a table's processors.
+CORRECTIONS: dict[str, dict[str, Encoding | None]] = {
+    "nhm nhm_ex": {"MACRO_INSTS.FUSIONS_DECODED": Encoding(0x01a6)},
+    "wsm wsm_dp": {"MEM_UNCORE_RETIRED.REMOTE_DRAM": None},
+    "ivb ivb_ep": {"MOVE_ELIMINATION.INT_ELIMINATED": Encoding(0x0158),
+                   "MOVE_ELIMINATION.INT_NOT_ELIMINATED": Encoding(0x0458)},
+    "ivb_ep": {"MEM_LOAD_UOPS_LLC_MISS_RETIRED.LOCAL_DRAM": Encoding(0x03d3)},
+    "hsw hsw_ep bdw bdw_ep": {"L2_RQSTS.DEMAND_DATA_RD_HIT": Encoding(0xc124),
+                              "L2_RQSTS.RFO_HIT": Encoding(0xc224),
+                              "L2_RQSTS.CODE_RD_HIT": Encoding(0xc424),
+                              "L2_RQSTS.L2_PF_HIT": Encoding(0xd024),
+                              "L2_RQSTS.L2_PF_MISS": Encoding(0x3024)},
+    "skl skx clx": {"UOPS_RETIRED.STALL_CYCLES": Encoding(0x18002c2)},
+    "icl icx": {"MEM_LOAD_MISC_RETIRED.UC": Encoding(0x04d4)},
+    "icl icx spr": {"TOPDOWN.SLOTS": Encoding(0, fixed=3),
+                    "TOPDOWN.BACKEND_BOUND_SLOTS": Encoding(0x02a4)},
+    "glm": {"CPU_CLK_UNHALTED.CORE_P": Encoding(0x003c), "CPU_CLK_UNHALTED.REF": Encoding(0x013c)},
+    "spr": {"ARITH.IDIV_ACTIVE": Encoding(0x10008b0),
+            "ARITH.INT_DIVIDER_ACTIVE": Encoding(0x10008b0),
+            "EXE": None,
+            "EXE.AMX_BUSY": Encoding(0x02b7),
+            "INT_MISC.UNKNOWN_BRANCH_CYCLES": Encoding(0x40ad, 7),
+            "MEM_TRANS_RETIRED.STORE_SAMPLE": Encoding(0x02cd),
+            "TOPDOWN.BAD_SPEC_SLOTS": Encoding(0x04a4),
+            "TOPDOWN.BR_MISPREDICT_SLOTS": Encoding(0x08a4),
+            "TOPDOWN.MEMORY_BOUND_SLOTS": Encoding(0x10a4),
+            "UOPS_RETIRED.MS": Encoding(0x04c2, 8)},
+}
+
+
+def _correct(table: str, events: dict[str, Event]) -> None:
+    for tables, corrections in CORRECTIONS.items():
+        for name, encoding in corrections.items() if table in tables.split() else ():
+            wrong = events.pop(name, None)
+            if wrong and encoding:
+                events[name] = wrong._replace(encoding=encoding)
+
 
 def _processors(table: str) -> list[Processors]:
     core_id = CORE_TYPES.get(table, 0)
     return [found._replace(core_mask=CORE_TYPE if core_id else 0, core_id=core_id)
             for found in map(processors_named, PROCESSORS[table]) if found]
+
+
+def _table(name: str, events: dict[str, Event]) -> Table:
+    _correct(name, events)
+    if not name.startswith("amd"):
+        events = {key: event for key, event in events.items()
+                  if event.encoding.config & 0xff or event.encoding.fixed is not None}
+        events.update({event.name: event for event in FIXED_EVENTS})
+    return Table(name, _processors(name), list(events.values()))
 
 
 def read(listing: str) -> list[Table]:
@@ -79,10 +126,5 @@ def read(listing: str) -> list[Table]:
         table, name, select, value, about = line.split("\t")
         encoding = Encoding(int(select, 16) & ~DRIVER_BITS,
                             None if value == "-" else int(value, 16))
-        if table.startswith("amd") or encoding.config & 0xff:
-            events[table][canonical(name)] = Event(canonical(name), encoding, about)
-    for table in events:
-        if not table.startswith("amd"):
-            events[table].update({event.name: event for event in FIXED_EVENTS})
-    return [Table(table, _processors(table), list(events[table].values()))
-            for table in PROCESSORS if table in events]
+        events[table][canonical(name)] = Event(canonical(name), encoding, about)
+    return [_table(name, events[name]) for name in PROCESSORS if name in events]
