@@ -24,6 +24,11 @@ static const struct topdown_event {
     {GOLDEN_COVE, GOLDEN_COVE, EVENT(0xad, 0x10), 1, 1},
     {REDWOOD_COVE, LION_COVE, EVENT(0xad, 0x10), 0, 1},
     {ICE_LAKE, LION_COVE, EVENT(0xa4, 0x01), ALL_SLOTS, 1},
+    /* Intel's formulas correct these events just as they do the bytes of PERF_METRICS. */
+    {ICE_LAKE, GOLDEN_COVE, EVENT(0x9c, 0x01), FRONTEND + 1, 1},
+    {REDWOOD_COVE, LION_COVE, EVENT(0x9c, 0x01), FRONTEND, 1},
+    {ICE_LAKE, ICE_LAKE, EVENT(0xa4, 0x02), BACKEND - 1, 1},
+    {GOLDEN_COVE, LION_COVE, EVENT(0xa4, 0x02), BACKEND, 1},
     {TREMONT, CRESTMONT, EVENT(0x71, 0x00), FRONTEND, 1},
     {TREMONT, CRESTMONT, EVENT(0x74, 0x00), BACKEND, 1},
     {TREMONT, TREMONT, EVENT(0x73, 0x06), BAD, 1},
