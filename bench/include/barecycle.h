@@ -60,7 +60,7 @@
 
 #define BC_LOOP BC_SAMPLE BC_TIMED
 #define BC_SAMPLE while (bc_sample_(bc))
-#define BC_TIMED                                                                             \
+#define BC_TIMED                                                                              \
     for (uint64_t bc_left_ = bc_first_(bc); __builtin_expect(bc_left_ != 0, 1) || bc_stop_(); \
          bc_left_ = bc_next_(bc_left_))
 
@@ -76,8 +76,8 @@
 #define BC_TOUCH(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 
 /* Fails the case unless the condition holds. */
-#define BC_CHECK(...)                                                                         \
-    ((__VA_ARGS__) ? (void)0                                                                  \
+#define BC_CHECK(...)        \
+    ((__VA_ARGS__) ? (void)0 \
                    : bc_fail(bc, "check failed: %s (%s:%d)", #__VA_ARGS__, BC_FILE_, __LINE__))
 
 #ifdef __cplusplus
@@ -108,8 +108,10 @@ enum bc_caching { BC_WRITE_COMBINED, BC_UNCACHED };
 void *bc_display(struct bc *bc, enum bc_caching caching, size_t *bytes);
 
 /* End the case with a reason. */
-__attribute__((noreturn, format(printf, 2, 3))) void bc_skip(struct bc *bc, const char *format, ...);
-__attribute__((noreturn, format(printf, 2, 3))) void bc_fail(struct bc *bc, const char *format, ...);
+__attribute__((noreturn, format(printf, 2, 3))) void bc_skip(struct bc *bc, const char *format,
+                                                             ...);
+__attribute__((noreturn, format(printf, 2, 3))) void bc_fail(struct bc *bc, const char *format,
+                                                             ...);
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "barecycle_snippet.h"
+
 #ifdef __cplusplus
 #define BC_EXTERN_ extern "C"
 #define BC_AUTO_ auto
@@ -44,11 +46,12 @@ struct bc_attribute_ {
     const char *key, *value;
 };
 
-/* Laid out by the assembler macro bc_snippet. */
+/* Laid out by barecycle_snippet.h. */
 struct bc_snippet_ {
-    const char *shorter, *longer;        /* Entry points of U and of 2U copies. */
+    const char *shorter, *longer;           /* Entry points of U and of 2U copies. */
     const char *shorter_body, *longer_body; /* Their first copies. */
-    uint64_t copies, copy_bytes;
+    uint64_t shorter_copies, copies;        /* The longer run has their sum. */
+    uint64_t copy_bytes;
 };
 
 struct bc_kernel_ {
@@ -94,6 +97,11 @@ static inline __attribute__((always_inline)) uint64_t bc_next_(uint64_t left)
     target static void bc_body_##name(struct bc *bc);                                          \
     BC_REGISTER_(name, bc_body_##name, NULL, BC_ATTRIBUTE_(BC_NEEDS_, "", sets), __VA_ARGS__); \
     target static void bc_body_##name(__attribute__((unused)) struct bc *bc)
+
+#define BC_ASM_(name, unroll, options, init, late_init, body, ...)                             \
+    __asm__(BC_SNIPPET_CODE_(#name, BC_TEXT_(unroll), options, init, late_init, body));        \
+    BC_EXTERN_ const struct bc_snippet_ bc_snippet_##name;                                     \
+    BC_REGISTER_(name, NULL, &bc_snippet_##name, __VA_ARGS__)
 
 /* Integers and pointers stay in general registers, floats in vector registers. */
 #define BC_PIN_(variable) __asm__ volatile("" : "+r,x"(variable))

@@ -1,0 +1,122 @@
+# `make run` boots the built-in tour in QEMU; `make test` runs the tests. Each installs what it needs.
+# The parts that the barecycle command links with are built into build/parts.
+
+.PHONY: all parts run test test-slow unit-tests fuzz clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: parts
+
+SUBMAKE = $(MAKE) --no-print-directory -j$(shell nproc)
+PYTEST = /usr/bin/python3 -m pytest -q -n $(shell nproc) --dist worksteal
+
+run: setup
+	@$(SUBMAKE) -s parts
+	scripts/barecycle run $(ARGS)
+
+test: setup
+	@$(SUBMAKE) -s parts build/tests/libmodel.so $(UNIT_TESTS)
+	@$(MAKE) --no-print-directory unit-tests
+	$(PYTEST) -m 'not slow' tests
+
+test-slow: setup
+	@$(SUBMAKE) -s parts build/tests/libmodel.so
+	@$(MAKE) --no-print-directory fuzz FUZZ_FLAGS='-seed=1 -runs=100000'
+	$(PYTEST) -m slow tests
+
+clean:
+	rm -rf build
+
+# Compiling. Each folder under build/obj holds the same sources compiled for one purpose.
+
+WARNINGS := -Wall -Wextra -Werror
+INCLUDES := -Ipmu -Ibench/include -Ibench/engine
+EFI_INCLUDES := -Iefi -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -DGNU_EFI_USE_MS_ABI
+LANGUAGE := -std=c11 -D_GNU_SOURCE $(INCLUDES)
+# Distributions turn these on by default, and they need support from an operating system.
+PLAIN := -fno-stack-protector -fno-stack-clash-protection -fcf-protection=none -U_FORTIFY_SOURCE
+COMMON := $(LANGUAGE) $(WARNINGS) -MMD -MP -ffile-prefix-map=$(CURDIR)=.
+
+FLAGS_linux := -O2 -g1 -fPIE $(PLAIN)
+# Firmware interrupts use the stack, red zone included.
+FLAGS_efi := $(FLAGS_linux) $(EFI_INCLUDES) -ffreestanding -fshort-wchar -mno-red-zone
+FLAGS_suite := -O2 -g -falign-loops=64 -fPIE
+FLAGS_test := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Itests -Itests/model -Iefi
+
+define compile_rules
+build/obj/$(1)/%.o: %.c Makefile
+	@mkdir -p $$(@D)
+	$$(CC) $$(COMMON) $$(FLAGS_$(1)) $$(EXTRA) -c $$< -o $$@
+build/obj/$(1)/%.o: %.S Makefile
+	@mkdir -p $$(@D)
+	$$(CC) $$(COMMON) $$(FLAGS_$(1)) -c $$< -o $$@
+endef
+$(foreach purpose,linux efi suite test,$(eval $(call compile_rules,$(purpose))))
+
+objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(sort $(wildcard $(2)))))
+
+# Trap handlers and the sampler leave a kernel's vector registers alone.
+$(call objects,linux,$(addprefix bench/engine/inside/,trace.c sampler.c schedule.c)) \
+$(call objects,efi,efi/runtime/trap.c): EXTRA := -mgeneral-regs-only -fno-tree-loop-distribute-patterns
+
+# The parts. A core hides its names, so that they cannot collide with a user's or the C library's.
+
+ENGINE := pmu/*.c bench/engine/*.c
+INSIDE := $(call objects,linux,bench/engine/inside/*.[cS])
+HEADERS := $(patsubst bench/%,build/parts/%,$(wildcard bench/include/*.h))
+
+parts: $(HEADERS) $(addprefix build/parts/,linux-core.o linux-inside.o linux.ld suite.o)
+#EFI parts: $(addprefix build/parts/,efi-core.o efi-inside.o efi.ld)
+
+build/parts/linux-core.o: $(call objects,linux,$(ENGINE) bench/linux/*.c)
+build/parts/linux-inside.o: $(INSIDE) $(call objects,linux,bench/linux/inside/*.c)
+build/parts/efi-core.o: $(call objects,efi,$(ENGINE) efi/*.[cS] efi/x86/*.[cS])
+build/parts/efi-inside.o: $(INSIDE) $(call objects,efi,efi/runtime/*.[cS])
+build/parts/suite.o: $(call objects,suite,bench/kernels/*.[cS])
+
+build/parts/%-core.o:
+	@mkdir -p $(@D)
+	$(LD) -r -o $@ $^
+	objcopy --wildcard -G 'bc_*' -G main $@
+
+build/parts/linux-inside.o build/parts/efi-inside.o build/parts/suite.o:
+	@mkdir -p $(@D)
+	$(LD) -r -o $@ $^
+
+build/parts/include/%.h: bench/include/%.h
+	install -D -m 644 $< $@
+build/parts/linux.ld: bench/linux/linux.ld
+	install -D -m 644 $< $@
+build/parts/efi.ld: efi/efi.ld
+	install -D -m 644 $< $@
+
+# Unit tests. Each takes what it needs from one archive.
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
+
+build/tests/libunit.a: $(call objects,test,$(ENGINE) $(UNIT_SUPPORT) tests/model/*.c efi/x86/apic.c efi/x86/vectors.c)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) qcs $@ $^
+
+build/tests/test_%: build/obj/test/tests/unit/test_%.o build/tests/libunit.a build/parts/events.o
+	$(CC) $(FLAGS_test) -o $@ $^ -lcmocka -lm
+
+unit-tests: $(UNIT_TESTS)
+	@set -e; for test in $^; do $$test; done
+
+FUZZ_FLAGS ?= -max_total_time=60
+FUZZED := tests/fuzz/plan.c $(wildcard pmu/*.c $(addprefix bench/engine/,plan*.c sweep.c text.c))
+
+build/tests/fuzz_plan: $(FUZZED) $(wildcard bench/engine/*.h) build/parts/events.o
+	@mkdir -p $(@D)
+	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    -o $@ $(filter-out %.h,$^)
+
+fuzz: build/tests/fuzz_plan
+	@mkdir -p build/fuzz-corpus
+	$< -max_len=512 -verbosity=0 -print_final_stats=1 -artifact_prefix=build/ $(FUZZ_FLAGS) \
+	    build/fuzz-corpus tests/fuzz/plans
+
+include $(sort $(wildcard */rules.mk */*/rules.mk))
+-include $(shell find build/obj -name '*.d' 2> /dev/null)

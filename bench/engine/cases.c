@@ -1,0 +1,150 @@
+/* From a plan to the list of cases: each job on each of its cores, kernels and sweep values. */
+#include "cases.h"
+
+#include <string.h>
+#include <strings.h>
+
+struct builder {
+    struct cases *cases;
+    const struct plan *plan;
+    const struct job *job;
+    unsigned cpu;
+    struct error *error;
+};
+
+static const struct bc_attribute_ *find_group(const struct bc_kernel_ *kernel, const char *name)
+{
+    FOR_EACH_ATTRIBUTE(group, kernel, BC_GROUP_)
+    if (strcasecmp(group->key, name) == 0)
+        return group;
+    return NULL;
+}
+
+/* The plan's values beat those of the group that the kernel was selected by, then its own. */
+static const char *sweep_text(const struct builder *builder, const struct bc_attribute_ *sweep,
+                              const struct bc_attribute_ *group)
+{
+    const struct setting *setting = plan_sweep(builder->plan, builder->job, sweep->key);
+    size_t length = strlen(sweep->key);
+
+    if (setting)
+        return setting->value;
+    if (group && strncmp(group->value, sweep->key, length) == 0 && group->value[length] == '=')
+        return group->value + length + 1;
+    return sweep->value;
+}
+
+static void add_product(struct cases *cases, struct run_case *next, const struct sweep *sweeps,
+                        size_t product)
+{
+    for (size_t index = 0; index < product; index++) {
+        size_t rest = index;
+
+        for (unsigned i = next->params.count; i-- > 0; rest /= sweeps[i].count)
+            next->params.values[i] = sweeps[i].values[rest % sweeps[i].count];
+        cases->list = grow(cases->list, cases->count, sizeof *next);
+        cases->list[cases->count++] = *next;
+    }
+}
+
+static bool add_kernel(const struct builder *builder, const struct bc_kernel_ *kernel,
+                       const struct bc_attribute_ *group)
+{
+    struct run_case next = {.job = builder->job, .kernel = kernel, .cpu = builder->cpu};
+    struct sweep sweeps[MAX_PARAMS];
+    size_t product = 1;
+    bool good = true;
+
+    FOR_EACH_ATTRIBUTE(sweep, kernel, BC_SWEEP_)
+    {
+        struct sweep *parsed = &sweeps[next.params.count];
+
+        next.params.keys[next.params.count++] = sweep->key;
+        good &= sweep_parse(sweep_text(builder, sweep, group), parsed, builder->error);
+        product = MIN(product * parsed->count, MAX_CASES + 1);
+    }
+    if (good && builder->cases->count + product > MAX_CASES)
+        good = error_set(builder->error, "the plan has more than the limit of 100,000 cases");
+    if (good)
+        add_product(builder->cases, &next, sweeps, product);
+    for (unsigned i = 0; i < next.params.count; i++)
+        release(sweeps[i].values);
+    return good || error_locate(builder->error, "kernel %s", kernel->name);
+}
+
+static bool refuse_pattern(const char *pattern, struct error *error)
+{
+    const char *nearest = kernel_at(0)->name;
+
+    for (size_t i = 1; i < kernel_count(); i++)
+        if (edit_distance(pattern, kernel_at(i)->name) < edit_distance(pattern, nearest))
+            nearest = kernel_at(i)->name;
+    return error_set(error, "select: '%.80s' matches no kernel; the nearest is '%s'", pattern,
+                     nearest);
+}
+
+/* `taken` marks the kernels that the job has already. */
+static bool add_pattern(const struct builder *builder, const char *pattern, bool *taken)
+{
+    bool matched = false;
+
+    for (size_t i = 0; i < kernel_count(); i++) {
+        const struct bc_attribute_ *group = find_group(kernel_at(i), pattern);
+
+        if (!group && !glob_matches(pattern, kernel_at(i)->name))
+            continue;
+        if (!taken[i] && !add_kernel(builder, kernel_at(i), group))
+            return false;
+        matched = taken[i] = true;
+    }
+    return matched || refuse_pattern(pattern, builder->error);
+}
+
+static bool add_selection(const struct builder *builder)
+{
+    const struct setting *select = builder->job->settings[KEY_SELECT];
+    const char *patterns = select ? select->value : bc_default_select;
+    bool *taken = allocate(kernel_count(), sizeof *taken);
+    char pattern[MAX_ITEM];
+    bool good = true;
+
+    while (good && list_next(&patterns, pattern))
+        good = add_pattern(builder, pattern, taken);
+    release(taken);
+    return good || plan_blame(builder->plan, select ? select->line : 0, builder->error);
+}
+
+static bool add_job(struct builder *builder, struct cores *cores)
+{
+    const struct setting *cpu = builder->job->settings[KEY_CPU];
+    struct sweep cpus;
+    bool good = cores_choose(cores, cpu, &cpus, builder->error) ||
+                plan_blame(builder->plan, cpu->line, builder->error);
+
+    for (size_t i = 0; good && i < cpus.count; i++) {
+        builder->cpu = (unsigned)cpus.values[i];
+        good = add_selection(builder);
+    }
+    release(cpus.values);
+    return good;
+}
+
+bool cases_build(struct cases *cases, const struct plan *plan, struct cores *cores,
+                 struct error *error)
+{
+    struct builder builder = {.cases = cases, .plan = plan, .error = error};
+
+    *cases = (struct cases){0};
+    for (size_t i = 0; i < plan->job_count; i++) {
+        builder.job = &plan->jobs[i];
+        if (!add_job(&builder, cores))
+            return false;
+    }
+    for (const struct setting *setting = plan->settings; setting; setting = setting->next) {
+        if (setting->key == KEY_SWEEP && !setting->used) {
+            error_set(error, "%s: no selected kernel has such a sweep", setting->name);
+            return plan_blame(plan, setting->line, error);
+        }
+    }
+    return true;
+}

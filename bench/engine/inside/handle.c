@@ -1,0 +1,178 @@
+/* Entering and leaving a kernel, and the functions of barecycle.h that take its handle. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "inside.h"
+
+#define CACHE_LINE 64
+#define LARGEST_ALLOCATION ((size_t)1 << 44)
+
+static const struct order *const order = &bc_mailbox.order;
+static struct report *const report = &bc_mailbox.report;
+
+static __attribute__((noreturn, format(printf, 2, 0))) void
+end_with(enum status status, const char *format, va_list arguments)
+{
+    bc_tracer.timing = false;
+    report->ending.status = status;
+    vsnprintf(report->ending.reason, sizeof report->ending.reason, format, arguments);
+    bc_port_leave();
+}
+
+void bc_end(enum status status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    end_with(status, format, arguments);
+}
+
+void bc_skip(struct bc *bc, const char *format, ...)
+{
+    va_list arguments;
+
+    (void)bc;
+    va_start(arguments, format);
+    end_with(STATUS_SKIPPED, format, arguments);
+}
+
+void bc_fail(struct bc *bc, const char *format, ...)
+{
+    va_list arguments;
+
+    (void)bc;
+    va_start(arguments, format);
+    end_with(STATUS_FAILED, format, arguments);
+}
+
+void bc_run_constructors(void)
+{
+    extern void (*const bc_constructors_start[])(void), (*const bc_constructors_end[])(void);
+
+    for (void (*const *at)(void) = bc_constructors_start; at != bc_constructors_end; at++)
+        (*at)();
+}
+
+void bc_carry_out_order(void)
+{
+    struct bc bc = {.random = order->seed};
+
+    bc_sampler_prepare();
+    if (order->kernel->snippet)
+        bc_run_snippet(&bc, order->kernel->snippet);
+    else
+        order->kernel->body(&bc);
+    if (bc_sampler_complaint())
+        bc_end(STATUS_FAILED, "%s", bc_sampler_complaint());
+    report->ending.status = STATUS_OK;
+    bc_port_leave();
+}
+
+void bc_log(const char *bytes, size_t length)
+{
+    size_t used = report->log_bytes;
+
+    if (used < MAX_LOG)
+        memcpy(report->log + used, bytes, length < MAX_LOG - used ? length : MAX_LOG - used);
+    report->log_bytes += length;
+}
+
+int64_t bc_param(struct bc *bc, const char *key)
+{
+    for (unsigned i = 0; i < order->params.count; i++)
+        if (strcmp(order->params.keys[i], key) == 0)
+            return order->params.values[i];
+    bc_fail(bc, "bc_param: the kernel has no BC_SWEEP(\"%s\", ...)", key);
+}
+
+void bc_work(struct bc *bc, const char *unit, double amount)
+{
+    struct work *work = report->work;
+
+    if (!*unit || strlen(unit) >= sizeof work->unit)
+        bc_fail(bc, "bc_work: a unit has 1 to %zu characters", sizeof work->unit - 1);
+    if (!__builtin_isfinite(amount) || amount < 0 || (amount == 0 && strcmp(unit, "ops") == 0))
+        bc_fail(bc, "bc_work: %g %s is no amount of work", amount, unit);
+    while (work->unit[0] && strcmp(work->unit, unit) != 0)
+        if (++work == report->work + MAX_WORK_UNITS)
+            bc_fail(bc, "bc_work: more units than the limit of %d", MAX_WORK_UNITS);
+    memcpy(work->unit, unit, strlen(unit) + 1);
+    work->amount = amount;
+}
+
+uint64_t bc_iterations(struct bc *bc)
+{
+    return bc->iterations;
+}
+
+uint64_t bc_random(struct bc *bc)
+{
+    return next_random(&bc->random);
+}
+
+bool bc_has(struct bc *bc, const char *sets)
+{
+    char missing[32];
+
+    (void)bc;
+    return bc_core_has(&order->cpu, sets, missing);
+}
+
+static void *allocate(struct bc *bc, size_t bytes, size_t align, uint64_t *page_bytes)
+{
+    void *block = NULL;
+
+    if (align & (align - 1) || align > 1 << 30)
+        bc_fail(bc, "bc_alloc: an alignment of %zu is not a power of two up to 1G", align);
+    if (bytes <= LARGEST_ALLOCATION)
+        block = bc_port_alloc((bytes + !bytes + align - 1) & -align, align, page_bytes);
+    if (!block)
+        bc_skip(bc, "there is not enough memory for %zu more bytes", bytes);
+    if (!report->page_bytes || *page_bytes < report->page_bytes)
+        report->page_bytes = *page_bytes;
+    return block;
+}
+
+void *bc_alloc(struct bc *bc, size_t bytes, size_t align)
+{
+    uint64_t page_bytes = order->page_bytes;
+
+    return allocate(bc, bytes, align ? align : 4096, &page_bytes);
+}
+
+void *bc_alloc_pages(struct bc *bc, size_t bytes, size_t page_bytes)
+{
+    uint64_t used = page_bytes;
+
+    if (page_bytes != 4096 && page_bytes != 2 << 20 && page_bytes != 1 << 30)
+        bc_fail(bc, "bc_alloc_pages: %zu is not a page size", page_bytes);
+    void *block = allocate(bc, bytes, 4096, &used);
+    if (used != page_bytes)
+        bc_skip(bc, "%zu bytes are not to be had on pages of %zu KiB", bytes, page_bytes >> 10);
+    return block;
+}
+
+void bc_flush(struct bc *bc, const void *start, size_t bytes)
+{
+    const char *end = (const char *)start + bytes;
+
+    (void)bc;
+    __asm__ volatile("mfence" ::: "memory");
+    for (const char *at = start; at < end; at += CACHE_LINE - (uintptr_t)at % CACHE_LINE) {
+        if (order->has_clflushopt)
+            __asm__ volatile("clflushopt %0" ::"m"(*at));
+        else
+            __asm__ volatile("clflush %0" ::"m"(*at));
+    }
+    __asm__ volatile("mfence" ::: "memory");
+}
+
+void *bc_display(struct bc *bc, enum bc_caching caching, size_t *bytes)
+{
+    void *frame_buffer = bc_port_display(caching, bytes);
+
+    if (!frame_buffer)
+        bc_skip(bc, "there is no frame buffer");
+    return frame_buffer;
+}

@@ -1,0 +1,197 @@
+/* Reading the counters around a sample. From the first reading to the second nothing here needs a
+ * stack or changes a flag, and every register survives the first: a snippet owns them all. */
+#include "reads.h"
+
+    .intel_syntax noprefix
+
+#define READS(field) [rip + bc_reads + (field)]
+
+    .macro label name
+    .globl \name
+    .hidden \name
+\name:
+    .endm
+
+    .macro keep_edx_eax at
+    mov READS(\at), eax
+    mov READS(\at + 4), edx
+    .endm
+
+/* Both readings go through the counters in one order, so each spans the same overhead. RDPMC does
+ * not wait for earlier instructions, hence a fence before each. */
+    .macro pmc_chain values
+    .set .Lslot, READS_PMCS
+    .set .Lbegin, .
+    .rept READS_PMCS
+    .set .Lslot, .Lslot - 1
+    lfence
+    mov ecx, READS(READS_PMC_INDEX + 4 * .Lslot)
+    rdpmc
+    keep_edx_eax (\values + VALUES_PMCS + 8 * .Lslot)
+    .endr
+    .org .Lbegin + READS_PMCS * PMC_READ_BYTES, 0xcc
+    .endm
+
+    .macro msr_chain values
+    .set .Lslot, READS_MSRS
+    .set .Lbegin, .
+    .rept READS_MSRS
+    .set .Lslot, .Lslot - 1
+    mov ecx, READS(READS_MSR_INDEX + 4 * .Lslot)
+    rdmsr
+    keep_edx_eax (\values + VALUES_MSRS + 8 * .Lslot)
+    .endr
+    .org .Lbegin + READS_MSRS * MSR_READ_BYTES, 0xcc
+    .endm
+
+    .macro read_ticks values
+    lfence
+    rdtsc
+    keep_edx_eax (\values + VALUES_TICKS)
+    .endm
+
+/* Linux only: read(perf_fd, ...). */
+    .macro read_perf values
+    mov [rip + saved_rdi], rdi
+    mov [rip + saved_rsi], rsi
+    mov [rip + saved_r11], r11
+    mov eax, 0
+    mov rdi, READS(READS_PERF_FD)
+    lea rsi, READS(\values + VALUES_PERF_COUNT)
+    mov edx, VALUES_BYTES - VALUES_PERF_COUNT
+    syscall
+    mov rdi, [rip + saved_rdi]
+    mov rsi, [rip + saved_rsi]
+    mov r11, [rip + saved_r11]
+    .endm
+
+    .macro resume
+    mov rax, [rip + bc_saved_rax]
+    mov rcx, [rip + saved_rcx]
+    mov rdx, [rip + saved_rdx]
+    lfence
+    jmp [rip + resume_at]
+    .endm
+
+    .bss
+    .balign 64
+    label bc_reads
+    .skip READS_AFTER + VALUES_BYTES
+    label bc_saved_rax
+    .skip 8
+    .irp name, saved_rcx, saved_rdx, saved_rdi, saved_rsi, saved_r11, saved_rsp, resume_at, caller_rsp
+\name:
+    .skip 8
+    .endr
+    .skip 16
+flags_stack:
+
+    .text
+    .balign 64
+/* Jump here with the old RAX in bc_saved_rax, and in RAX where to go on. */
+    label bc_read_start
+    mov [rip + resume_at], rax
+    mov [rip + saved_rcx], rcx
+    mov [rip + saved_rdx], rdx
+    mfence
+    jmp READS(READS_START)
+
+    label bc_start_counters
+    read_ticks READS_BEFORE
+    jmp READS(READS_START_MSRS)
+    msr_chain READS_BEFORE
+    label bc_start_msrs_end
+    jmp READS(READS_START_PMCS)
+    pmc_chain READS_BEFORE
+    label bc_start_pmcs_end
+    resume
+
+    label bc_start_perf
+    read_perf READS_BEFORE
+    read_ticks READS_BEFORE
+    resume
+
+    label bc_start_stepping
+    mov [rip + saved_rsp], rsp
+    lea rsp, [rip + flags_stack]
+    pushfq
+    or qword ptr [rsp], 0x100
+    popfq
+    mov rsp, [rip + saved_rsp]
+    resume
+
+    .balign 64
+    pmc_chain READS_AFTER
+    label bc_stop_pmcs_end
+    jmp READS(READS_STOP_MSRS)
+    msr_chain READS_AFTER
+    label bc_stop_msrs_end
+    read_ticks READS_AFTER
+stopped:
+    mov rsp, [rip + caller_rsp]
+    push 0x202 /* Whatever the kernel did to the flags, C needs DF clear and the deadline IF set. */
+    popfq
+    jmp bc_stopped
+
+    label bc_stop_perf
+    read_ticks READS_AFTER
+    read_perf READS_AFTER
+    jmp stopped
+
+    label bc_stop_stepping
+    jmp stopped
+
+    .balign 64
+    .globl bc_start_
+    .type bc_start_, @function
+bc_start_:
+    mov rax, [rsp]
+    mov READS(READS_START_CALLER), rax
+    push rax
+    call bc_arm
+    pop rax
+    mov rax, READS(READS_ITERATIONS)
+    mov [rip + bc_saved_rax], rax
+    lea rax, [rip + 1f]
+    jmp bc_read_start
+1:  ret
+    .size bc_start_, . - bc_start_
+
+    .globl bc_stop_
+    .type bc_stop_, @function
+bc_stop_:
+    mov [rip + caller_rsp], rsp
+    mov rax, [rsp]
+    mov READS(READS_STOP_CALLER), rax
+    jmp READS(READS_STOP)
+    .size bc_stop_, . - bc_stop_
+
+    label bc_enter_snippet
+    .irp register, rbx, rbp, r12, r13, r14, r15, rdi
+    push \register
+    .endr
+    call 1f
+    .irp register, rdi, r15, r14, r13, r12, rbp, rbx
+    pop \register
+    .endr
+    ret
+1:  mov [rip + caller_rsp], rsp
+    mov [rip + resume_at], rdi
+    mov r14, [rsi]
+    mov rdi, [rsi + 8]
+    mov rbp, [rsi + 24]
+    mov rsp, [rsi + 32]
+    mov rsi, [rsi + 16]
+    .irp register, eax, ebx, ecx, edx, r8d, r9d, r10d, r11d, r12d, r13d, r15d
+    xor \register, \register
+    .endr
+    jmp [rip + resume_at]
+
+/* What the code of a snippet refers to. */
+    .globl bc_snippet_stop_, bc_snippet_loops_, bc_snippet_start_, bc_snippet_rax_
+    .set bc_snippet_stop_, bc_reads + READS_STOP
+    .set bc_snippet_loops_, bc_reads + READS_ITERATIONS
+    .set bc_snippet_start_, bc_read_start
+    .set bc_snippet_rax_, bc_saved_rax
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,65 @@
+/* The block that reads.S works from. Offsets are spelt out for the assembler; sampler.c checks
+ * them. */
+#ifndef ENGINE_READS_H
+#define ENGINE_READS_H
+
+#define READS_PMCS 20
+#define READS_MSRS 8
+
+#define READS_START 0       /* Which sequence takes the first reading, */
+#define READS_STOP 8        /* and which the second. */
+#define READS_START_MSRS 16 /* Where each enters its chains: the fewer reads, the later. */
+#define READS_START_PMCS 24
+#define READS_STOP_MSRS 32
+#define READS_STOP_PMCS 40
+#define READS_PERF_FD 48
+#define READS_ITERATIONS 56
+#define READS_START_CALLER 64
+#define READS_STOP_CALLER 72
+#define READS_PMC_INDEX 80
+#define READS_MSR_INDEX (READS_PMC_INDEX + 4 * READS_PMCS)
+#define READS_BEFORE (READS_MSR_INDEX + 4 * READS_MSRS)
+#define READS_AFTER (READS_BEFORE + VALUES_BYTES)
+
+#define VALUES_TICKS 0
+#define VALUES_PERF_COUNT 8 /* perf puts the number of values in front of them. */
+#define VALUES_PMCS 16
+#define VALUES_MSRS (VALUES_PMCS + 8 * READS_PMCS)
+#define VALUES_BYTES (VALUES_MSRS + 8 * READS_MSRS)
+
+#define PMC_READ_BYTES 23 /* Of one link of a chain. */
+#define MSR_READ_BYTES 20
+
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
+struct values {
+    uint64_t ticks, perf_count;
+    uint64_t pmcs[READS_PMCS], msrs[READS_MSRS];
+};
+
+struct reads {
+    const char *start, *stop;
+    const char *start_msrs, *start_pmcs, *stop_msrs, *stop_pmcs;
+    uint64_t perf_fd, iterations;
+    const char *start_caller, *stop_caller;
+    uint32_t pmc_index[READS_PMCS], msr_index[READS_MSRS];
+    struct values before, after;
+};
+
+#pragma GCC visibility push(hidden)
+extern struct reads bc_reads;
+/* Labels. One that ends in _end is just past a chain. */
+extern const char bc_start_counters[], bc_start_perf[], bc_start_stepping[];
+extern const char bc_stop_perf[], bc_stop_stepping[];
+extern const char bc_start_msrs_end[], bc_start_pmcs_end[], bc_stop_msrs_end[], bc_stop_pmcs_end[];
+
+/* `middles` are the values of R14, RDI, RSI, RBP and RSP. */
+void bc_enter_snippet(const char *entry, char *const middles[5]);
+/* The C halves of bc_start_() and bc_stop_(). */
+void bc_arm(void);
+bool bc_stopped(void);
+#pragma GCC visibility pop
+#endif
+
+#endif

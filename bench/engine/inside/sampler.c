@@ -1,0 +1,170 @@
+/* What happens around each sample: the hidden half of BC_SAMPLE and BC_TIMED. */
+#include "inside.h"
+#include "reads.h"
+
+_Static_assert(READS_PMCS == PMU_MAX_PMCS && READS_MSRS == PMU_MAX_MSRS, "reads.h is out of date");
+_Static_assert(offsetof(struct reads, pmc_index) == READS_PMC_INDEX, "reads.h is out of date");
+_Static_assert(offsetof(struct reads, after) == READS_AFTER, "reads.h is out of date");
+
+#define AREA_BYTES ((size_t)1 << 20)
+#define AREAS 5
+
+struct mailbox bc_mailbox IN_SHARED_PAGES;
+bool bc_hit_by_smi, bc_hit_by_nmi;
+
+static const struct order *const order = &bc_mailbox.order;
+static enum { BEFORE_LOOP, OWED, TIMING, TAKEN, AFTER_LOOP } state;
+static struct sample sample;
+static uint64_t smis_before;
+static unsigned nmis_before;
+
+void bc_sampler_prepare(void)
+{
+    const struct pmu_reads *reads = &order->reads;
+    size_t pmc_bytes = (size_t)reads->pmc_count * PMC_READ_BYTES;
+    size_t msr_bytes = (size_t)reads->msr_count * MSR_READ_BYTES;
+
+    __builtin_memcpy(bc_reads.pmc_index, reads->pmcs, sizeof reads->pmcs);
+    __builtin_memcpy(bc_reads.msr_index, reads->msrs, sizeof reads->msrs);
+    bc_reads.start_pmcs = (const char *)((uintptr_t)bc_start_pmcs_end - pmc_bytes);
+    bc_reads.stop_pmcs = (const char *)((uintptr_t)bc_stop_pmcs_end - pmc_bytes);
+    bc_reads.start_msrs = (const char *)((uintptr_t)bc_start_msrs_end - msr_bytes);
+    bc_reads.stop_msrs = (const char *)((uintptr_t)bc_stop_msrs_end - msr_bytes);
+    bc_reads.perf_fd = (uint64_t)order->perf_fd;
+}
+
+static uint64_t count_smis(void)
+{
+    uint32_t low = 0, high = 0;
+
+    if (order->reads.smi_kind == PMU_SMI_BY_MSR)
+        __asm__ volatile("rdmsr" : "=a"(low), "=d"(high) : "c"(order->reads.smi_index));
+    else if (order->reads.smi_kind == PMU_SMI_BY_PMC)
+        __asm__ volatile("lfence; rdpmc" : "=a"(low), "=d"(high) : "c"(order->reads.smi_index));
+    return (uint64_t)high << 32 | low;
+}
+
+void bc_arm(void)
+{
+    if (state != OWED)
+        bc_end(STATUS_FAILED, "BC_TIMED must run exactly once in each turn of BC_SAMPLE");
+    state = TIMING;
+    bc_reads.iterations = sample.iterations;
+    bc_reads.start = order->perf_fd > 0 ? bc_start_perf : bc_start_counters;
+    bc_reads.stop = order->perf_fd > 0 ? bc_stop_perf : bc_reads.stop_pmcs;
+    if (sample.stepped) {
+        bc_reads.start = bc_start_stepping;
+        bc_reads.stop = bc_stop_stepping;
+    }
+    bc_reads.before.perf_count = bc_reads.after.perf_count = 0;
+    bc_tracer.weight = sample.weight;
+    bc_tracer.timing = true;
+
+    nmis_before = bc_mailbox.report.nmis;
+    smis_before = count_smis();
+    for (unsigned i = 0; i < order->reads.write_count; i++) {
+        uint64_t value = order->reads.writes[i].value;
+
+        __asm__ volatile("wrmsr" ::"c"(order->reads.writes[i].msr), "a"((uint32_t)value),
+                         "d"((uint32_t)(value >> 32)));
+    }
+}
+
+bool bc_stopped(void)
+{
+    bc_tracer.timing = false;
+    bc_hit_by_smi = count_smis() != smis_before;
+    bc_hit_by_nmi = bc_mailbox.report.nmis != nmis_before;
+    state = TAKEN;
+    return false;
+}
+
+static void gather(const struct values *values, uint64_t *reading)
+{
+    for (unsigned i = 0; i < order->reads.pmc_count; i++)
+        *reading++ = values->pmcs[i];
+    for (unsigned i = 0; i < order->reads.msr_count; i++)
+        *reading++ = values->msrs[i];
+    if (order->perf_fd > 0 && !sample.stepped && values->perf_count != order->reads.pmc_count)
+        bc_mailbox.report.counters_lost = true;
+}
+
+static bool schedule_next(void)
+{
+    static struct reading reading;
+
+    if (state == BEFORE_LOOP)
+        return bc_schedule(NULL, &sample);
+    reading.ticks = bc_reads.after.ticks - bc_reads.before.ticks;
+    gather(&bc_reads.before, reading.before);
+    gather(&bc_reads.after, reading.after);
+    if (!sample.empty && !order->kernel->snippet) {
+        bc_mailbox.report.start = (uint32_t)(bc_reads.start_caller - bc_image_start);
+        bc_mailbox.report.stop = (uint32_t)(bc_reads.stop_caller - bc_image_start);
+    }
+    return bc_schedule(&reading, &sample);
+}
+
+static __attribute__((noinline)) void take_empty_sample(struct bc *bc)
+{
+    bc_start_(bc);
+    bc_stop_();
+    __asm__ volatile(""); /* A tail call would not be the call that a kernel makes. */
+}
+
+const char *bc_sampler_complaint(void)
+{
+    if (state == BEFORE_LOOP)
+        return "the kernel has no timed loop; use BC_LOOP";
+    return state == AFTER_LOOP ? NULL : "the kernel left its timed loop early";
+}
+
+bool bc_sample_(struct bc *bc)
+{
+    if (state == TIMING)
+        bc_end(STATUS_FAILED, "the kernel left its timed loop early");
+    if (state == OWED)
+        bc_end(STATUS_FAILED, "a turn of BC_SAMPLE did not reach BC_TIMED");
+    if (state == AFTER_LOOP)
+        bc_end(STATUS_FAILED, "the kernel has more than one timed loop");
+
+    while (schedule_next()) {
+        state = OWED;
+        if (!sample.empty) {
+            bc->iterations = sample.iterations;
+            return true;
+        }
+        take_empty_sample(bc);
+    }
+    state = AFTER_LOOP;
+    return false;
+}
+
+static void clear_vector_registers(void)
+{
+    if (order->has_avx)
+        __asm__ volatile("vzeroall");
+    else
+        __asm__ volatile(
+            ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; pxor %xmm\\n, %xmm\\n; .endr");
+}
+
+void bc_run_snippet(struct bc *bc, const struct bc_snippet_ *snippet)
+{
+    char *middles[AREAS];
+
+    for (size_t i = 0; i < AREAS; i++) {
+        char *area = bc_port_alloc_area(AREA_BYTES);
+
+        if (!area)
+            bc_end(STATUS_SKIPPED, "there is no memory for a snippet's five areas");
+        middles[i] = area + AREA_BYTES / 2;
+    }
+    bc_mailbox.report.start = (uint32_t)(snippet->longer_body - bc_image_start);
+    bc_mailbox.report.stop = bc_mailbox.report.start + (uint32_t)snippet->copy_bytes;
+    while (bc_sample_(bc)) {
+        bc_arm();
+        clear_vector_registers();
+        bc_enter_snippet(sample.longer ? snippet->longer : snippet->shorter, middles);
+    }
+}

@@ -1,0 +1,145 @@
+/* Which sample comes next, for each task. `turn` counts the samples of this entry so far. */
+#include "inside.h"
+
+#define PILOT_TRIES 3        /* At each length; the fastest is believed. */
+#define AVERAGING_STEPS 6000 /* Spent on more iterations, in case they take different paths. */
+#define MOST_STEPPED_ITERATIONS 64
+
+static const struct order *const order = &bc_mailbox.order;
+static struct report *const report = &bc_mailbox.report;
+
+/* One half of a pair whose difference is `iterations`. */
+static struct sample half(uint64_t iterations, bool paired, bool longer)
+{
+    bool doubles = paired && longer && !order->kernel->snippet;
+
+    return (struct sample){.iterations = doubles ? 2 * iterations : iterations,
+                           .longer = longer,
+                           .empty = !paired && !longer};
+}
+
+/* Goes to four times the iterations until a sample is long enough to scale from. A snippet's longer
+ * form is timed, since its shorter one may be empty. */
+static bool next_for_pilot(unsigned turn, const struct reading *last, struct sample *next)
+{
+    static uint64_t fastest;
+    bool is_snippet = order->kernel->snippet != NULL;
+
+    if (turn == 0) {
+        report->iterations = order->iterations ? order->iterations : 1;
+    } else {
+        fastest = turn % PILOT_TRIES == 1 || last->ticks < fastest ? last->ticks : fastest;
+        report->ticks = is_snippet ? fastest / 2 : fastest;
+        if (fastest > order->slow_ticks)
+            return false;
+    }
+    if (turn > 0 && turn % PILOT_TRIES == 0) {
+        if (order->iterations || report->ticks >= order->sample_ticks / 2 ||
+            report->iterations >= 1 << 24)
+            return false;
+        report->iterations *= 4;
+    }
+    *next = (struct sample){.iterations = report->iterations, .longer = is_snippet};
+    return true;
+}
+
+static uint64_t iterations_to_step(uint64_t traps_for_one)
+{
+    uint64_t allowed = order->steps / 4 < AVERAGING_STEPS ? order->steps / 4 : AVERAGING_STEPS;
+    uint64_t iterations = 1;
+
+    while (iterations < MOST_STEPPED_ITERATIONS && 6 * iterations * traps_for_one <= allowed)
+        iterations *= 2;
+    return order->iterations && order->iterations < iterations ? order->iterations : iterations;
+}
+
+/* A warm-up, one iteration to learn the cost, then a pair. Nothing here looks at a clock, so the
+ * count is the same at every run. If a pair is too dear, the reads alone are taken from that one
+ * iteration. */
+static bool next_for_stepping(unsigned turn, struct sample *next)
+{
+    static bool paired;
+
+    if (bc_tracer.traps > order->steps) {
+        report->instructions = -1;
+        return false;
+    }
+    if (turn > 1)
+        report->instructions += next->weight * (int64_t)bc_tracer.instructions;
+    bc_tracer.instructions = 0;
+
+    if (turn == 2) {
+        paired = order->kernel->snippet || (order->paired && 4 * bc_tracer.traps <= order->steps);
+        report->iterations = paired ? iterations_to_step(bc_tracer.traps) : 1;
+        if (paired) {
+            report->instructions = 0;
+            __builtin_memset(&bc_mailbox.trace, 0, sizeof bc_mailbox.trace);
+        }
+    }
+    if (turn == (paired ? 4 : 3))
+        return false;
+    *next =
+        turn < 2 ? (struct sample){.iterations = 1} : half(report->iterations, paired, turn == 3);
+    next->stepped = turn > 0;
+    next->weight = turn == 2 ? -1 : 1;
+    return true;
+}
+
+static void time_chains(struct pair *pair)
+{
+    for (enum chain chain = 0; chain < CHAIN_COUNT; chain++) {
+        pair->chains[chain][0] = bc_time_chain(chain, CHAIN_SHORTER);
+        pair->chains[chain][1] = bc_time_chain(chain, CHAIN_SHORTER + CHAIN_EXTRA(chain));
+    }
+}
+
+/* A pair with a sample that was hit is taken again, but not for ever. */
+static bool next_for_round(unsigned turn, const struct reading *last, struct sample *next)
+{
+    static bool pair_was_hit;
+    struct pair *pair = &bc_mailbox.pairs[report->samples];
+    bool is_kept = turn > 2 * order->warm_ups;
+
+    if (is_kept) {
+        pair->readings[(turn - 1) % 2] = *last;
+        report->dropped_smi += bc_hit_by_smi;
+        report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
+        pair_was_hit |= bc_hit_by_smi || bc_hit_by_nmi;
+    }
+    if (turn > 0 && turn % 2 == 0) {
+        if (order->reference)
+            time_chains(pair);
+        report->samples += is_kept && !pair_was_hit;
+        pair_was_hit = false;
+        if (report->samples >= order->samples || turn / 2 > order->warm_ups + 2 * order->samples)
+            return false;
+    }
+    *next = half(order->iterations, order->paired, turn % 2);
+    return true;
+}
+
+static bool next_for_profile(unsigned turn, struct sample *next)
+{
+    static uint64_t started;
+
+    if (turn == 0)
+        started = read_ticks();
+    *next = (struct sample){.iterations = order->iterations, .longer = true};
+    return turn == 0 || read_ticks() - started < order->sample_ticks;
+}
+
+bool bc_schedule(const struct reading *last, struct sample *next)
+{
+    static unsigned turn;
+
+    switch (order->task) {
+    case TASK_PILOT:
+        return next_for_pilot(turn++, last, next);
+    case TASK_STEP:
+        return next_for_stepping(turn++, next);
+    case TASK_PROFILE:
+        return next_for_profile(turn++, next);
+    default:
+        return next_for_round(turn++, last, next);
+    }
+}

@@ -1,0 +1,128 @@
+/* Measuring one case: a pilot entry, a stepped one, the rounds, a comparison and a profile. */
+#ifndef ENGINE_MEASURE_H
+#define ENGINE_MEASURE_H
+
+#include "cases.h"
+#include "stats.h"
+
+/* A kernel, and how the pilot decided to sample it. */
+struct subject {
+    const struct bc_kernel_ *kernel;
+    uint64_t iterations;
+    bool paired;
+    unsigned warm_ups, samples;
+    double iteration_ticks;
+    struct work work[MAX_WORK_UNITS];
+};
+
+/* What is known of one event. Each array has a value per round, and per operation. */
+struct series {
+    double *values;
+    double *cycles; /* Counted in the same pass. */
+    const char *counter;
+};
+
+enum phase { PHASE_PILOT, PHASE_STEP, PHASE_ROUNDS, PHASE_VERSUS, PHASE_PROFILE, PHASE_DONE };
+
+struct measurement {
+    const struct run_case *what;
+    const struct machine *machine;
+    const struct pmu *pmu;
+    struct subject subject;
+    unsigned rounds;
+    enum phase phase;
+    size_t entries; /* Made in this phase. */
+
+    struct pmu_event *events;
+    struct series *series;
+    size_t event_count;
+    struct pmu_pass *passes;
+    size_t pass_count;
+    size_t time_pass; /* The one that gives ticks, and cycles if they are counted. */
+
+    struct ending ending;
+    double *ticks;
+    double *estimates; /* Cycles by the reference chain; all missing unless `estimating`. */
+    bool estimating;
+    unsigned chains_disagree, clustered; /* Rounds in which that was so. */
+    double stepped;                      /* Instructions, or missing. */
+    struct error not_stepped;
+    struct trace *executions, *profile;
+    double trace_divisor;
+    uint32_t start, stop;
+
+    struct {
+        struct subject subject;
+        double *ratios;
+        double costs[2]; /* In the present block. */
+        uint64_t random;
+        bool other_first;
+        struct error problem;
+    } versus;
+    struct pmu_event profile_event;
+    const char *profile_source;
+    struct error not_profiled;
+
+    uint32_t apic_id;
+    uint64_t page_bytes;
+    unsigned dropped_smi, dropped_nmi;
+    bool smis_seen;
+    struct pmu_sensors sensors; /* With aperf and mperf as differences. */
+    struct pmu_control controls[2];
+    size_t control_count;
+    char log[MAX_LOG + 1];
+    size_t log_bytes;
+    double seconds;
+
+    double *scratch; /* For sorting, as nothing can be allocated on the core. */
+};
+
+/* measure.c */
+
+/* Allocates all that the case will need. */
+struct measurement *measurement_new(const struct run_case *what, const struct cores *cores);
+/* Works on the case's core for a few seconds at most, plus one entry. False once it is done. */
+bool measurement_advance(struct measurement *m);
+void measurement_free(struct measurement *m);
+
+/* event_list.c */
+
+/* Resolves the events that the job, or else the kernel, asks for. */
+void events_gather(struct measurement *m);
+/* On the core: drops what cannot be read there and packs the rest into passes. */
+void events_schedule(struct measurement *m);
+/* The index of the event with this key, or -1. */
+ptrdiff_t events_find(const struct measurement *m, const char *key);
+bool events_counted(const struct measurement *m, const char *key);
+
+/* entry.c. Each makes one entry into a kernel, and returns false unless it ended well. */
+
+bool entry_pilot(struct measurement *m, struct subject *subject, struct ending *ending);
+void entry_step(struct measurement *m);
+void entry_profile(struct measurement *m);
+
+/* One round of one pass, per operation. */
+struct round {
+    double ticks, estimate, counts[PMU_MAX_READS];
+    bool chains_disagree, clustered;
+    const char *not_counted;
+};
+
+bool entry_round(struct measurement *m, const struct subject *subject, const struct pmu_pass *pass,
+                 struct round *round, struct ending *ending);
+double work_amount(const struct subject *subject, const char *unit);
+
+/* round.c */
+
+#define ROUND_SCRATCH ((size_t)2 * MAX_SAMPLES * (PMU_MAX_READS + 1))
+/* Turns the samples in the mailbox into a round. `divisor` is the operations in a difference. */
+void round_reduce(const struct counting *counting, unsigned samples, bool reference, double divisor,
+                  double *scratch, struct round *round);
+
+/* metrics.c and result.c: adding to a `result` line. */
+
+void metrics_write(const struct measurement *m, struct text *out);
+void versus_write(const struct measurement *m, struct text *out);
+void result_write(const struct measurement *m, struct text *out);
+
+#endif

@@ -1,0 +1,78 @@
+/* All that the engine asks of a platform. efi/ and bench/linux/ each define these functions. */
+#ifndef ENGINE_PORT_H
+#define ENGINE_PORT_H
+
+#include "mailbox.h"
+#include "text.h"
+
+struct machine {
+    bool ring0; /* False on Linux. */
+    char firmware[96], time[24];
+    unsigned cpu_count;
+    unsigned home_cpu; /* The core that the engine itself runs on. */
+    struct pmu_clock clock;
+    uint64_t default_steps; /* The step budget, which depends on what a trap costs here. */
+    struct text displays;   /* JSON objects, comma-separated. */
+    struct text warnings;   /* JSON strings, comma-separated. */
+};
+
+/* Like realloc, but it never fails, and a size of 0 frees. Not allowed inside port_on_core(). */
+void *port_resize(void *block, size_t bytes);
+
+/* Calls `work` on that core with nothing else running there. Returns NULL, or why it could not. */
+const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument);
+/* What a core's SMT sibling does while the core measures. */
+const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity);
+
+/* These are for use inside port_on_core(). */
+
+extern const struct pmu_hw port_hw;
+void port_probe(struct pmu *pmu);
+uint32_t port_apic_id(void);
+
+/* What the counters do during one entry. */
+struct counting {
+    const struct pmu *pmu;
+    const struct pmu_event *events;
+    const struct pmu_pass *pass;     /* NULL: nothing is counted. */
+    const struct pmu_event *profile; /* The event that drives a profile; NULL: a timer does. */
+};
+
+/* Events between two samples of a profile: primes, so as not to fall in step with a loop. */
+static inline uint32_t profile_period(const struct pmu_event *event)
+{
+    return event->role == PMU_CYCLES ? 100003 : 10007;
+}
+
+/* Enters the kernel as bc_mailbox.order says, with its globals and heap as the constructors left
+ * them, and comes back whatever it does. Returns NULL, or why the counters did not run. */
+const char *port_enter(const struct counting *counting);
+/* Turns one sample's readings into a count per slot of the pass. */
+void port_counts(const struct counting *counting, const uint64_t *before, const uint64_t *after,
+                 double *counts);
+
+/* Output */
+
+/* Makes one line of the record, newline included, durable. */
+void port_save_line(const char *line, size_t length);
+void port_save_view(const char *name, const struct text *content);
+/* Rows of the table, as they become known. */
+void port_show(const char *rows);
+
+struct progress {
+    size_t done, total;
+    const char *kernel;
+    double seconds_left; /* Negative until there is something to go by. */
+};
+
+/* Returns false once the user has asked to stop. */
+bool port_progress(const struct progress *progress);
+
+/* Provided by the link: see scripts/bchost/link.py and the linker scripts. */
+
+#pragma GCC visibility push(hidden)
+extern const char bc_build_json[], bc_default_select[];
+extern const unsigned char bc_build_note[];
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,184 @@
+/* The fields of a `result` line, apart from its metrics. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "json.h"
+#include "measure.h"
+
+static void write_method(const struct measurement *m, struct text *out)
+{
+    const struct subject *subject = &m->subject;
+    const struct bc_snippet_ *snippet = subject->kernel->snippet;
+
+    json_open(out, "method", '{');
+    json_string(out, "kind", snippet ? "snippet" : subject->paired ? "loop" : "once");
+    json_integer(out, "iterations", (int64_t)subject->iterations);
+    json_integer(out, "samples", subject->samples);
+    json_integer(out, "passes", (int64_t)m->pass_count);
+    if (snippet)
+        json_integer(out, "copies", (int64_t)snippet->copies);
+    json_bool(out, "loop_included", !snippet);
+    json_close(out, '}');
+
+    json_open(out, "dropped", '{');
+    json_number(out, "smi", m->smis_seen ? m->dropped_smi : MISSING);
+    json_integer(out, "nmi", m->dropped_nmi);
+    json_close(out, '}');
+}
+
+static void write_conditions(const struct measurement *m, struct text *out)
+{
+    const struct pmu_sensors *sensors = &m->sensors;
+    bool has_ghz = sensors->has_activity && sensors->mperf && m->machine->clock.tsc_hz;
+
+    if (has_ghz || sensors->has_temperature || sensors->has_throttling) {
+        json_open(out, "sensors", '{');
+        if (has_ghz)
+            json_number(out, "effective_ghz",
+                        (double)m->machine->clock.tsc_hz / 1e9 * (double)sensors->aperf /
+                            (double)sensors->mperf);
+        if (sensors->has_temperature)
+            json_number(out, "celsius", sensors->celsius);
+        if (sensors->has_throttling)
+            json_bool(out, "throttled", sensors->throttled);
+        json_close(out, '}');
+    }
+    if (m->control_count == 0)
+        return;
+    json_open(out, "controls", '[');
+    for (const struct pmu_control *at = m->controls; at < m->controls + m->control_count; at++) {
+        json_open(out, NULL, '{');
+        json_string(out, "name", at->name);
+        json_string(out, "wanted", at->wanted);
+        json_bool(out, "applied", at->applied);
+        json_bool(out, "until_reset", at->until_reset);
+        json_string(out, "detail", at->detail);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void write_fault(const struct ending *ending, struct text *out)
+{
+    char address[24];
+
+    json_open(out, "fault", '{');
+    json_string(out, "kind", ending->kind);
+    if (ending->has_ip)
+        json_integer(out, "ip", (int64_t)ending->ip);
+    snprintf(address, sizeof address, "0x%llx", (unsigned long long)ending->address);
+    json_optional(out, "address", ending->has_address ? address : NULL);
+    json_open(out, "stack", '[');
+    for (unsigned i = 0; i < ending->frame_count; i++)
+        json_integer(out, NULL, ending->frames[i]);
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct trace_slot *a = left, *b = right;
+
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static void write_trace(const char *key, struct trace *trace, double divisor, struct text *out)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < TRACE_SLOTS; i++)
+        if (trace->slots[i].count > 0)
+            trace->slots[count++] = trace->slots[i];
+    qsort(trace->slots, count, sizeof *trace->slots, compare_addresses);
+    json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(out, NULL, '[');
+        json_integer(out, NULL, trace->slots[i].address);
+        json_number(out, NULL, trace->slots[i].count / divisor);
+        json_close(out, ']');
+    }
+    json_close(out, ']');
+}
+
+static void write_code(const struct measurement *m, struct text *out)
+{
+    json_open(out, "code", '{');
+    json_integer(out, "start", m->start);
+    json_integer(out, "stop", m->stop);
+    if (!IS_MISSING(m->stepped) && !m->executions->full)
+        write_trace("executions", m->executions, m->trace_divisor, out);
+    if (m->profile_source) {
+        json_open(out, "profile", '{');
+        json_string(out, "event", m->profile_source);
+        json_optional(out, "reason", m->not_profiled.message);
+        if (!m->not_profiled.message[0]) {
+            write_trace("samples", m->profile, 1, out);
+            json_integer(out, "elsewhere", (int64_t)m->profile->elsewhere);
+        }
+        json_close(out, '}');
+    }
+    json_close(out, '}');
+}
+
+static bool has_two_clusters(const struct measurement *m)
+{
+    const double *rounds = m->estimating ? m->estimates : m->ticks;
+    size_t count = stats_sort(memcpy(m->scratch, rounds, m->rounds * sizeof *rounds), m->rounds);
+
+    return !m->pmu->cpu.emulated &&
+           (2 * m->clustered > m->rounds || stats_two_clusters(m->scratch, count));
+}
+
+static void write_warnings(const struct measurement *m, struct text *out)
+{
+    struct text warnings = {0};
+    struct error line;
+
+    if (m->ending.status == STATUS_OK && has_two_clusters(m))
+        json_string(&warnings, NULL, "the times fall into two clusters, and a median hides one");
+    if (m->sensors.throttled)
+        json_string(&warnings, NULL, "the core was throttled for heat");
+    for (const struct pmu_control *at = m->controls; at < m->controls + m->control_count; at++) {
+        error_set(&line, "%s = %s %s: %s", at->name, at->wanted,
+                  at->applied ? "cannot be fully undone before a reset" : "was not applied",
+                  at->detail);
+        json_optional(&warnings, NULL, !at->applied || at->until_reset ? line.message : NULL);
+    }
+    error_set(&line, "the log keeps the first %d of the %zu bytes printed", MAX_LOG, m->log_bytes);
+    json_optional(&warnings, NULL, m->log_bytes > MAX_LOG ? line.message : NULL);
+
+    if (warnings.length > 0)
+        text_add(out, ",\"warnings\":[%s]", warnings.bytes);
+    text_free(&warnings);
+}
+
+void result_write(const struct measurement *m, struct text *out)
+{
+    static const char *const statuses[] = {"ok", "skipped", "failed", "fault", "timeout"};
+    const char *pages = m->page_bytes >= 1 << 30 ? "1G" : m->page_bytes >= 2 << 20 ? "2M" : "4K";
+
+    json_string(out, "status", statuses[m->ending.status]);
+    if (m->ending.status != STATUS_OK)
+        json_string(out, "reason", m->ending.reason[0] ? m->ending.reason : "no reason was given");
+    json_integer(out, "apic_id", m->apic_id);
+    json_open(out, "work", '{');
+    for (size_t i = 0; i < MAX_WORK_UNITS && m->subject.work[i].unit[0]; i++)
+        json_number(out, m->subject.work[i].unit, m->subject.work[i].amount);
+    json_close(out, '}');
+
+    if (m->ending.status == STATUS_OK) {
+        metrics_write(m, out);
+        write_method(m, out);
+        if (m->versus.subject.kernel)
+            versus_write(m, out);
+        write_code(m, out);
+    }
+    if (m->ending.kind[0])
+        write_fault(&m->ending, out);
+    json_optional(out, "pages", m->page_bytes ? pages : NULL);
+    write_conditions(m, out);
+    write_warnings(m, out);
+    json_optional(out, "log", m->log);
+    json_number(out, "seconds", m->seconds);
+}

@@ -1,0 +1,23 @@
+/* Order statistics. NaN stands for a value that is missing. */
+#ifndef ENGINE_STATS_H
+#define ENGINE_STATS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define MISSING __builtin_nan("")
+#define IS_MISSING(value) (!__builtin_isfinite(value))
+
+/* Sorts in place, drops what is missing and returns how many are left. */
+size_t stats_sort(double *values, size_t count);
+/* The rest take sorted values. */
+double stats_median(const double *sorted, size_t count);
+/* The narrowest pair of ranks that holds the true median with 95% confidence, whatever the
+ * distribution. There is none for fewer than six values. */
+bool stats_interval(const double *sorted, size_t count, double interval[2]);
+/* Do the values form two tight groups, each at least a quarter of them, a tenth or more apart? */
+bool stats_two_clusters(const double *sorted, size_t count);
+/* "faster", "slower", "equivalent" or "inconclusive", for the interval of a ratio of costs. */
+const char *stats_verdict(const double interval[2]);
+
+#endif

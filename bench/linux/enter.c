@@ -1,0 +1,99 @@
+/* Each entry is a child process, so that a kernel starts afresh and cannot harm the engine. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "linux.h"
+
+#define GRACE_SECONDS 2 /* For a child that ignores its own deadline. */
+
+static int output[2];
+static int *counter_error; /* An errno, from the child. */
+static sigset_t child_signal;
+
+static void prepare(void)
+{
+    int sharing = MAP_SHARED | MAP_ANONYMOUS;
+    struct order order = bc_mailbox.order;
+
+    counter_error = mmap(NULL, sizeof *counter_error, PROT_READ | PROT_WRITE, sharing, -1, 0);
+    if (mmap(&bc_mailbox, sizeof bc_mailbox, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, -1, 0) ==
+            MAP_FAILED ||
+        counter_error == MAP_FAILED || pipe2(output, O_NONBLOCK) != 0)
+        err(3, "cannot prepare for child processes");
+    bc_mailbox.order = order;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_signal, NULL);
+}
+
+static __attribute__((noreturn)) void become_child(const struct counting *counting)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(output[1], STDOUT_FILENO);
+    dup2(output[1], STDERR_FILENO);
+    signal(PROFILE_SIGNAL, SIG_IGN);
+    if (counting->pass)
+        *counter_error = perf_open_pass(counting, &bc_mailbox.order);
+    else if (counting->profile)
+        *counter_error = perf_open_profile(counting);
+    bc_run_child(bc_mailbox.order.task == TASK_PROFILE && !counting->profile);
+}
+
+static void end_as(enum status status, const char *reason)
+{
+    struct ending *ending = &bc_mailbox.report.ending;
+
+    ending->status = status;
+    snprintf(ending->reason, sizeof ending->reason, "%s", reason);
+}
+
+static void wait_for(pid_t child, uint64_t timeout_ms)
+{
+    struct timespec limit = {.tv_sec = (time_t)(timeout_ms / 1000 + GRACE_SECONDS)};
+    int status;
+
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (sigtimedwait(&child_signal, NULL, &limit) < 0 && errno == EAGAIN) {
+            kill(child, SIGKILL);
+            waitpid(child, &status, 0);
+            end_as(STATUS_TIMEOUT, "");
+            return;
+        }
+    }
+    if (WIFSIGNALED(status))
+        end_as(STATUS_FAULT, strsignal(WTERMSIG(status)));
+}
+
+const char *port_enter(const struct counting *counting)
+{
+    static char problem[PMU_TEXT];
+    uint64_t timeout_ms = bc_mailbox.order.timeout_ms;
+    char printed[4096];
+
+    if (!counter_error)
+        prepare();
+    *counter_error = 0;
+    end_as(STATUS_FAILED, "the kernel ended its process");
+    pid_t child = fork();
+    if (child < 0)
+        err(3, "cannot start a process");
+    if (child == 0)
+        become_child(counting);
+    wait_for(child, timeout_ms);
+    for (ssize_t length; (length = read(output[0], printed, sizeof printed)) > 0;)
+        bc_log(printed, (size_t)length);
+
+    if (*counter_error) {
+        snprintf(problem, sizeof problem, "perf_event_open: %s", strerror(*counter_error));
+        return problem;
+    }
+    return bc_mailbox.report.counters_lost ? "Linux did not keep the counters running" : NULL;
+}

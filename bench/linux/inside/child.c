@@ -1,0 +1,117 @@
+/* A child process: its signals stand in for the exceptions and the deadline of the quiet window. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <inside/inside.h>
+
+#include "../linux.h"
+
+#define TRAP_FLAG 0x100
+#define STACK_BYTES ((uint64_t)8 << 20)
+#define PROFILE_NS 97000
+
+static uint64_t stack_high;
+
+void bc_port_leave(void)
+{
+    _exit(0);
+}
+
+bool bc_port_is_code(uint64_t address)
+{
+    return address != 0; /* Linux maps code readable. A jump to nowhere faults here instead. */
+}
+
+static __attribute__((noreturn)) void end_at(const greg_t *registers, enum status status,
+                                             const char *kind)
+{
+    uint64_t stack_pointer = (uint64_t)registers[REG_RSP];
+
+    bc_on_fault(status, kind, (uint64_t)registers[REG_RIP], stack_pointer, stack_high - STACK_BYTES,
+                stack_high);
+    bc_port_leave();
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    struct ending *ending = &bc_mailbox.report.ending;
+    uint64_t address = (uint64_t)info->si_addr;
+
+    if (number == SIGTRAP && info->si_code == TRAP_TRACE) {
+        if (!bc_on_step((uint64_t *)&registers[REG_RIP]))
+            registers[REG_EFL] &= ~TRAP_FLAG;
+    } else if (number == PROFILE_SIGNAL) {
+        bc_on_profile_tick((uint64_t)registers[REG_RIP]);
+    } else if (number == SIGALRM) {
+        end_at(registers, STATUS_TIMEOUT, "timeout");
+    } else if (number == SIGABRT) {
+        bc_end(STATUS_FAILED, "abort() was called");
+    } else {
+        ending->has_address = registers[REG_TRAPNO] == PAGE_FAULT;
+        ending->address = address;
+        end_at(registers, STATUS_FAULT,
+               bc_fault_kind((unsigned)registers[REG_TRAPNO], address, stack_high - STACK_BYTES));
+    }
+}
+
+static void on_exit_call(int status, void *unused)
+{
+    (void)unused;
+    bc_end(STATUS_FAILED, "exit(%d) was called", status);
+}
+
+static void catch_signals(void)
+{
+    static const int numbers[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,
+                                  SIGTRAP, SIGABRT, SIGALRM, PROFILE_SIGNAL};
+    static char signal_stack[64 << 10];
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+
+    sigfillset(&action.sa_mask);
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sigaction(numbers[i], &action, NULL);
+}
+
+static void start_timer(int signal_number, struct timespec period)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal_number};
+    timer_t timer;
+
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+static void run_order(void)
+{
+    bc_run_constructors();
+    bc_carry_out_order();
+}
+
+/* A stack of our own has known bounds, and the same alignment at every entry of every run. */
+void bc_run_child(bool profile_by_timer)
+{
+    uint64_t timeout_ms = bc_mailbox.order.timeout_ms;
+    static ucontext_t context;
+
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = bc_port_alloc_area(STACK_BYTES), .ss_size = STACK_BYTES};
+    stack_high = (uint64_t)context.uc_stack.ss_sp + STACK_BYTES;
+    makecontext(&context, run_order, 0);
+
+    setvbuf(stdout, NULL, _IONBF, 0);
+    on_exit(on_exit_call, NULL);
+    catch_signals();
+    start_timer(SIGALRM,
+                (struct timespec){(time_t)timeout_ms / 1000, (long)timeout_ms % 1000 * 1000000});
+    if (profile_by_timer)
+        start_timer(PROFILE_SIGNAL, (struct timespec){.tv_nsec = PROFILE_NS});
+    setcontext(&context);
+    abort();
+}

@@ -1,0 +1,19 @@
+/* Added to the linker's own script. Constructors are taken out of the C library's reach: they are
+ * the user's code, so they run in the process that is thrown away after each entry. */
+SECTIONS
+{
+    .bc_tables : ALIGN(8) {
+        bc_constructors_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(EXCLUDE_FILE(*crtbegin*.o) .init_array))
+        bc_constructors_end = .;
+        bc_kernels_start = .;
+        KEEP(*(bc_kernels))
+        bc_kernels_end = .;
+    }
+    bc_image_start = ADDR(.interp) - ABSOLUTE(ADDR(.interp));
+    bc_text_start = ADDR(.text);
+    bc_text_end = ADDR(.text) + SIZEOF(.text);
+    bc_build_note = ADDR(.note.gnu.build-id);
+}
+INSERT AFTER .data;

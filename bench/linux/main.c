@@ -1,0 +1,195 @@
+/* The engine as a Linux program. The barecycle command also uses it to check plans and list
+ * kernels. */
+#include <err.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <run.h>
+
+#include "linux.h"
+
+enum { EXIT_FAILURES = 1, EXIT_BAD_INPUT = 2, EXIT_UNFINISHED = 3 };
+
+struct options {
+    const char *plan_file, *folder;
+    const char **overrides;
+    size_t override_count;
+    int mode;
+};
+
+static int folder;
+static FILE *record;
+
+void *port_resize(void *block, size_t bytes)
+{
+    if (bytes == 0) {
+        free(block);
+        return NULL;
+    }
+    block = realloc(block, bytes);
+    if (!block)
+        err(EXIT_UNFINISHED, "cannot get %zu bytes", bytes);
+    return block;
+}
+
+static FILE *create(const char *name)
+{
+    FILE *file = fdopen(openat(folder, name, O_WRONLY | O_CREAT | O_EXCL, 0666), "w");
+
+    if (!file)
+        err(EXIT_UNFINISHED, "cannot create %s", name);
+    return file;
+}
+
+void port_save_line(const char *line, size_t length)
+{
+    if (fwrite(line, 1, length, record) != length || fflush(record) != 0)
+        err(EXIT_UNFINISHED, "cannot write results.jsonl");
+}
+
+void port_save_view(const char *name, const struct text *content)
+{
+    FILE *file = create(name);
+
+    if (fwrite(content->bytes, 1, content->length, file) != content->length || fclose(file) != 0)
+        err(EXIT_UNFINISHED, "cannot write %s", name);
+}
+
+/* The barecycle command prints the table, so this only takes the progress line away. */
+void port_show(const char *rows)
+{
+    (void)rows;
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+bool port_progress(const struct progress *progress)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r\033[K[%zu/%zu] %.50s", progress->done + 1, progress->total,
+                progress->kernel);
+    return true;
+}
+
+static __attribute__((noreturn)) void refuse(const char *message)
+{
+    fprintf(stderr, "%s\n", message);
+    exit(EXIT_BAD_INPUT);
+}
+
+static struct options parse_options(int argc, char **argv)
+{
+    static const struct option known[] = {{"plan", 1, NULL, 'p'},
+                                          {"set", 1, NULL, 's'},
+                                          {"run", 1, NULL, 'r'},
+                                          {"check", 0, NULL, 'c'},
+                                          {"list", 0, NULL, 'l'},
+                                          {"count", 0, NULL, 'n'},
+                                          {0}};
+    struct options options = {.overrides = allocate((size_t)argc, sizeof(char *)), .mode = '?'};
+
+    for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+        if (option == 'p')
+            options.plan_file = optarg;
+        else if (option == 's')
+            options.overrides[options.override_count++] = optarg;
+        else
+            options.mode = option;
+        if (option == 'r')
+            options.folder = optarg;
+    }
+    if (options.mode == '?')
+        refuse("usage: [--plan FILE] [--set KEY=VALUE]... --check | --count | --list | --run DIR");
+    return options;
+}
+
+static void load_plan(const struct options *options, struct plan *plan)
+{
+    char *bytes = port_resize(NULL, MAX_PLAN_BYTES + 1);
+    const char *name = options->plan_file;
+    struct error error;
+    size_t length = 0;
+
+    if (name) {
+        FILE *file = fopen(name, "rb");
+
+        length = file ? fread(bytes, 1, MAX_PLAN_BYTES + 1, file) : 0;
+        if (!file || ferror(file)) {
+            error_set(&error, "cannot read the plan %s: %m", name);
+            refuse(error.message);
+        }
+        fclose(file);
+    }
+    if (!plan_load(plan, name ? name : "plan", bytes, length, options->overrides,
+                   options->override_count, &error))
+        refuse(error.message);
+    release(bytes);
+}
+
+static int list_kernels(void)
+{
+    struct text out = {0};
+
+    for (size_t i = 0; i < kernel_count(); i++)
+        kernel_describe(kernel_at(i), &out);
+    fputs(out.bytes, stdout);
+    return 0;
+}
+
+static int check_plan(const struct plan *plan, bool only_count)
+{
+    struct cases cases;
+    struct error error;
+    int64_t timeout_ms = 0;
+
+    if (!cases_build(&cases, plan, NULL, &error))
+        refuse(error.message);
+    for (size_t i = 0; i < plan->job_count; i++)
+        timeout_ms = MAX(timeout_ms, job_number(&plan->jobs[i], KEY_TIMEOUT, 0));
+    if (only_count)
+        printf("%zu %lld\n", cases.count, (long long)(timeout_ms + 999) / 1000);
+    else
+        fputs(plan->text.bytes, stdout);
+    return 0;
+}
+
+static int run_plan(const struct plan *plan, const char *path)
+{
+    static struct machine machine;
+    static struct cores cores;
+    static struct cases cases;
+    static struct run run = {.cases = &cases, .cores = &cores};
+    struct error error;
+
+    machine_describe(&machine);
+    cores_init(&cores, &machine);
+    if (!cases_build(&cases, plan, &cores, &error))
+        refuse(error.message);
+    folder = open(path, O_DIRECTORY);
+    if (folder < 0)
+        err(EXIT_BAD_INPUT, "cannot open %s", path);
+    record = create("results.jsonl");
+
+    run.plan = plan;
+    run_begin(&run, 1);
+    run_finish(&run);
+    return run.failures ? EXIT_FAILURES : 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = parse_options(argc, argv);
+    static struct plan plan;
+    struct error error;
+
+    if (!kernels_prepare(&error))
+        refuse(error.message);
+    if (options.mode == 'l')
+        return list_kernels();
+    load_plan(&options, &plan);
+    return options.mode == 'r' ? run_plan(&plan, options.folder)
+                               : check_plan(&plan, options.mode == 'n');
+}

@@ -1,0 +1,119 @@
+/* Counters through perf_event_open. Linux picks the counters; the engine only forms the groups. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "linux.h"
+
+#define PROOF_ITERATIONS 100000
+
+static int open_event(struct perf_event_attr attributes, int leader)
+{
+    attributes.size = sizeof attributes;
+    attributes.exclude_kernel = attributes.exclude_hv = 1;
+    attributes.pinned = leader < 0; /* All the time or not at all: never scaled. */
+    return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, 0);
+}
+
+/* On a hybrid processor the efficiency cores are a PMU of their own. Else 0. */
+static uint32_t own_pmu_type(const struct pmu_cpu *cpu)
+{
+    char text[16] = "0";
+
+    if (cpu->kind && strcmp(cpu->kind, "performance") != 0) {
+        FILE *file = fopen("/sys/bus/event_source/devices/cpu_atom/type", "r");
+
+        if (file && !fgets(text, sizeof text, file))
+            text[0] = '\0';
+        if (file)
+            fclose(file);
+    }
+    return (uint32_t)strtoul(text, NULL, 10);
+}
+
+static struct perf_event_attr describe(const struct pmu_cpu *cpu, const struct pmu_event *event)
+{
+    static const char *const generic[] = {[PERF_COUNT_HW_CPU_CYCLES] = "cycles",
+                                          [PERF_COUNT_HW_INSTRUCTIONS] = "instructions",
+                                          [PERF_COUNT_HW_REF_CPU_CYCLES] = "ref-cycles"};
+    uint64_t type = own_pmu_type(cpu);
+
+    for (size_t i = 0; i < COUNT_OF(generic); i++)
+        if (generic[i] && strcmp(event->key, generic[i]) == 0)
+            return (struct perf_event_attr){.type = PERF_TYPE_HARDWARE, .config = i | type << 32};
+    return (struct perf_event_attr){.type = type ? (uint32_t)type : PERF_TYPE_RAW,
+                                    .config = event->config,
+                                    .config1 = event->filter};
+}
+
+static bool counts_a_known_loop(int fd)
+{
+    uint64_t before = 0, after = 0, left = PROOF_ITERATIONS;
+
+    if (read(fd, &before, sizeof before) != sizeof before)
+        return false;
+    __asm__ volatile("1: dec %0; jnz 1b" : "+r"(left));
+    return read(fd, &after, sizeof after) == sizeof after &&
+           llabs((long long)(after - before) - 2 * PROOF_ITERATIONS) < 2 * PROOF_ITERATIONS / 100;
+}
+
+const char *perf_problem(void)
+{
+    struct pmu_cpu cpu;
+
+    pmu_identify(&port_hw, &cpu);
+    int fd = open_event(describe(&cpu, &(struct pmu_event){.key = "instructions"}), -1);
+    if (fd < 0)
+        return errno == EACCES || errno == EPERM
+                   ? "Linux does not let this process count (see kernel.perf_event_paranoid)"
+                   : "Linux offers no hardware counters on this machine";
+
+    bool counts = counts_a_known_loop(fd);
+    close(fd);
+    return counts ? NULL : "Linux's instruction counter miscounts a loop of known length";
+}
+
+int perf_open_pass(const struct counting *counting, struct order *order)
+{
+    int leader = -1;
+
+    for (size_t i = 0; i < counting->pass->count; i++) {
+        const struct pmu_event *event = &counting->events[counting->pass->slots[i].event];
+        struct perf_event_attr attributes = describe(&counting->pmu->cpu, event);
+
+        attributes.read_format = PERF_FORMAT_GROUP;
+        int fd = open_event(attributes, leader);
+        if (fd < 0)
+            return errno;
+        leader = leader < 0 ? fd : leader;
+    }
+    order->perf_fd = leader;
+    order->reads.pmc_count = (unsigned)counting->pass->count;
+    return 0;
+}
+
+int perf_open_profile(const struct counting *counting)
+{
+    struct perf_event_attr attributes = describe(&counting->pmu->cpu, counting->profile);
+
+    attributes.sample_period = 4 * (uint64_t)profile_period(counting->profile);
+    attributes.wakeup_events = 1;
+    int fd = open_event(attributes, -1);
+    if (fd < 0 || fcntl(fd, F_SETOWN, getpid()) != 0 || fcntl(fd, F_SETSIG, PROFILE_SIGNAL) != 0 ||
+        fcntl(fd, F_SETFL, O_ASYNC) != 0)
+        return errno;
+    return 0;
+}
+
+void port_counts(const struct counting *counting, const uint64_t *before, const uint64_t *after,
+                 double *counts)
+{
+    for (size_t i = 0; i < counting->pass->count; i++)
+        counts[i] = (double)(after[i] - before[i]);
+}

@@ -1,0 +1,117 @@
+"""Links compiled kernels with the engine: as a Linux program, and as a UEFI application."""
+
+import json
+import os
+import re
+import shlex
+import struct
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import BadInput
+
+MUSL = Path("/usr/lib/x86_64-linux-musl")
+PE_SECTIONS = (".text", ".rodata", ".data", ".bss", ".reloc")
+PAGE = 4096
+NX_COMPAT = 0x100
+
+
+@dataclass(frozen=True)
+class BuildInfo:
+    version: str
+    compiler: str
+    flags: str
+    default_select: str
+
+
+@dataclass(frozen=True)
+class Program:
+    linux: Path
+    efi: Path
+    elf: Path
+
+
+def build_id(elf: Path) -> str:
+    notes = _finish(_start(["readelf", "--notes", elf]))
+    found = re.search(r"Build ID: ([0-9a-f]+)", notes)
+    if not found:
+        raise BadInput(f"{elf} has no build id")
+    return found[1]
+
+
+def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path,
+         info: BuildInfo, out: Path, efi: bool) -> Program:
+    """The Linux program is always made, since it is also what checks plans."""
+    program = Program(out / "kernels", out / "BOOTX64.EFI", out / "program.elf")
+    inputs: list[str | Path] = [*objects, events, "-Wl,--build-id=sha1,-z,noexecstack"]
+    glibc = os.confstr("CS_GNU_LIBC_VERSION") or "glibc"
+    linkers = [_start([
+        *_driver(), "-o", program.linux, "-pie", "-Wl,-z,now", "-T", parts / "linux.ld",
+        parts / "linux-core.o", parts / "linux-inside.o", *inputs,
+        _info_source(info, glibc, out / "linux-info.s"),
+        *libs, "-Wl,--as-needed", "-lstdc++", "-lm"])]
+    if efi:
+        linkers.append(_start([
+            *_driver(), "-o", program.elf, "-nostdlib", "-static-pie", "-Wl,-z,norelro",
+            "-Wl,--no-eh-frame-hdr,--no-warn-rwx-segments", "-T", parts / "efi.ld",
+            parts / "efi-core.o", parts / "efi-inside.o", *inputs,
+            _info_source(info, "musl", out / "efi-info.s"), f"-L{MUSL}", "-Wl,--start-group",
+            *libs, "-lstdc++", "-lc", "-lgcc", "-lgcc_eh", "-Wl,--end-group"]))
+    try:
+        for linker in linkers:
+            _finish(linker)
+    finally:
+        for linker in linkers:
+            if linker.returncode is None:
+                linker.communicate()
+    if efi:
+        _convert(program.elf, program.efi)
+    return program
+
+
+def _driver() -> list[str]:
+    return shlex.split(os.environ.get("CC") or "cc")
+
+
+def _info_source(info: BuildInfo, libc: str, path: Path) -> Path:
+    """The strings that bench/engine/port.h expects from the link."""
+    members = json.dumps({"version": info.version, "compiler": info.compiler,
+                          "flags": info.flags, "libc": libc}, separators=(",", ":"))[1:-1]
+    strings = {"bc_build_json": members, "bc_default_select": info.default_select}
+    path.write_text('.file "info"\n.section .rodata\n' + "".join(
+        f".globl {name}\n{name}: .byte {', '.join(map(str, text.encode()))}, 0\n"
+        for name, text in strings.items()))
+    return path
+
+
+def _start(command: Sequence[str | Path]) -> subprocess.Popen[str]:
+    return subprocess.Popen(command, text=True, errors="replace",
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                            env={**os.environ, "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"})
+
+
+def _finish(process: subprocess.Popen[str]) -> str:
+    output = process.communicate()[0]
+    if process.returncode == 0:
+        return output
+    hints = [f"two kernels are named {name}" for name in
+             dict.fromkeys(re.findall(r"multiple definition of .bc_kernel_(\w+)", output))]
+    if re.search(r"multiple definition of .main'", output):
+        hints.append("a source defines main(), but barecycle calls the kernels itself")
+    if "undefined reference" in output:
+        hints.append("a function is missing: pass its source, or its library with --libs; "
+                     "what only glibc or an operating system has is not there in the image")
+    raise BadInput("\n".join(["the kernels do not link:", output.rstrip(), *hints]))
+
+
+def _convert(elf: Path, efi: Path) -> None:
+    keep = [f"--only-section={name}" for name in PE_SECTIONS]
+    _finish(_start(["objcopy", "--strip-all", *keep, "--output-target", "efi-app-x86_64",
+                    elf, efi]))
+    with efi.open("r+b") as image:
+        headers = image.read(PAGE)
+        optional = struct.unpack_from("<I", headers, 0x3C)[0] + 24
+        image.seek(optional + 70)  # DllCharacteristics, for which objcopy has no switch.
+        image.write(struct.pack("<H", NX_COMPAT))
