@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from bchost.annotate import mca, models
 from records import CORE, case, counted, flat, record, save
 
 BUILD = "0123456789abcdef"
@@ -148,3 +149,12 @@ def test_samples_are_shares_of_all_that_were_taken(annotate, program):
 def test_fractions_of_an_execution_survive_in_callgrind_format(annotate):
     done = annotate("coin", 9, "--format", "callgrind")
     assert "in 1000 iterations" in done.text and "summary: 8000" in done.text
+
+
+def test_each_core_in_the_table_is_a_design_that_gets_its_own_model(root):
+    designs = (root / "pmu/designs.c").read_text()
+    names = [*models.CORES, *(name for name, _ in models.SERVERS)]
+    assert [name for name in names if f'{{"{name}",' not in designs] == []
+    borrowing = {target.mcpu for target in {*models.CORES.values(), *models.SERVERS.values()}
+                 if mca.Mca(mca.newest_installed(), target.mcpu).model_in_use() != target.model}
+    assert borrowing <= {"meteorlake", "lunarlake", "gracemont", "znver5"}  # As in LLVM 19.

@@ -19,7 +19,7 @@ MODELS = {
     "SKX": "Skylake Server", "ICX": "Ice Lake", "ADLP": "Alder Lake P-core",
     "SPR": "Sapphire Rapids", "LNLP": "Lunar Lake P-core", "Atom": "Bonnell", "SLM": "Silvermont",
     "J": "Jaguar", "Pd": "Piledriver", "Zn2": "Zen 2", "Zn3": "Zen 3", "Zn4": "Zen 4",
-    "Zn5": "Zen 5", "Zn": "Zen",
+    "Zn5": "Zen 5", "Zn": "Zen 1",
 }
 PORT_PREFIX = re.compile("|".join(MODELS))
 
@@ -35,22 +35,30 @@ CORES = {
     "Cypress Cove": Target("rocketlake", "Ice Lake"),
     "Golden Cove": Target("alderlake", "Alder Lake P-core"),
     "Raptor Cove": Target("alderlake", "Alder Lake P-core"),
+    "Redwood Cove": Target("meteorlake", "Redwood Cove"),
     "Lion Cove": Target("lunarlake", "Lunar Lake P-core"),
     "Gracemont": Target("gracemont", "Gracemont"),
     "Bonnell": Target("bonnell", "Bonnell"),
     "Silvermont": Target("silvermont", "Silvermont"),
     "Jaguar": Target("btver2", "Jaguar"),
     "Piledriver": Target("bdver2", "Piledriver"),
-    "Zen": Target("znver1", "Zen"),
+    "Zen 1": Target("znver1", "Zen 1"),
     "Zen 2": Target("znver2", "Zen 2"),
     "Zen 3": Target("znver3", "Zen 3"),
     "Zen 4": Target("znver4", "Zen 4"),
     "Zen 5": Target("znver5", "Zen 5"),
 }
+# Server versions of a core have other vector ports. By `uarch` and CPUID's model.
+SERVERS = {
+    ("Skylake", 0x55): Target("skylake-avx512", "Skylake Server"),
+    ("Golden Cove", 0x8f): Target("sapphirerapids", "Sapphire Rapids"),
+    ("Raptor Cove", 0xcf): Target("sapphirerapids", "Sapphire Rapids"),
+}
 
 
 def of_core(core: Json) -> Target | None:
-    return CORES.get(core.get("uarch", ""))
+    uarch = core.get("uarch", "")
+    return SERVERS.get((uarch, core.get("model", 0))) or CORES.get(uarch)
 
 
 def model_with_port(port: str) -> str:
