@@ -19,14 +19,24 @@ include scripts/bcpackage/package.mk
 code = $(sort $(shell find efi pmu bench tests scripts -type f -name '$(1)'))
 
 lint: setup
-	@$(MAKE) --no-print-directory lint-format lint-python lint-shell lint-tidy
+	@$(SUBMAKE) -k lint-format lint-python lint-shell lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(call code,*.[ch]) $(call code,*.cpp)
 
 lint-python:
-	flake8 $(call code,*.py) scripts/barecycle
+	flake8 scripts scripts/barecycle tests
 	cd scripts && mypy --strict --cache-dir ../build/mypy --scripts-are-modules . barecycle
 
 lint-shell:
 	shellcheck .ci/run scripts/setup tests/model/wrapper/* $(call code,*.sh) $(call code,*.bash)
+
+# One target a file, so that -j shares them out.
+TIDIED := $(addprefix tidy/,$(wildcard $(addsuffix /*.c,efi pmu efi/* pmu/* bench/* bench/*/* tests/*)))
+TIDY_FLAGS = $(LANGUAGE) $(EFI_INCLUDES) -Itests -Itests/model
+tidy/efi/%: TIDY_FLAGS += -ffreestanding -fshort-wchar
+
+.PHONY: $(TIDIED)
+lint-tidy: $(TIDIED)
+$(TIDIED): tidy/%:
+	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics

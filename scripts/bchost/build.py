@@ -42,19 +42,10 @@ class Build:
     program: link.Program
     folder: Path
 
-    @property
-    def efi(self) -> Path:
-        assert self.program.efi, "built for Linux alone"
-        return self.program.efi
-
-    @property
-    def elf(self) -> Path:
-        assert self.program.elf, "built for Linux alone"
-        return self.program.elf
-
     def ask(self, *arguments: str | Path) -> bytes:
         """Puts a question to the Linux port, which alone understands plans. No kernel runs."""
-        done = subprocess.run([self.program.linux, *arguments], capture_output=True)
+        done = subprocess.run([self.program.linux, *arguments], capture_output=True,
+                              close_fds=False)  # The plan may be a shell's <(...).
         if done.returncode != 0:
             message = done.stderr.decode(errors="replace").strip().removeprefix("barecycle: ")
             raise BadInput(message or f"the program did not start (status {done.returncode})")

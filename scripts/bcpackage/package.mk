@@ -13,7 +13,7 @@ man = $(prefix)/share/man/man1/barecycle.1
 completion = $(prefix)/share/bash-completion/completions/barecycle
 
 install: setup
-	@$(MAKE) --no-print-directory install-files
+	@$(SUBMAKE) -s install-files
 
 # Byte code is made now, since the command never writes to its prefix.
 install-files: parts uninstall
@@ -36,7 +36,7 @@ uninstall:
 
 deb: setup
 	rm -rf build/deb
-	@$(MAKE) --no-print-directory install-files DESTDIR=build/deb PREFIX=/usr
+	@$(SUBMAKE) -s install-files DESTDIR=build/deb PREFIX=/usr
 	gzip -9n build/deb/usr/share/man/man1/barecycle.1
 	install -d build/deb/DEBIAN "$(DIST)"
 	$(generate) control > build/deb/DEBIAN/control

@@ -17,7 +17,7 @@ def set_up(root, tmp_path):
     def call(packages, user=0, without=()):
         programs = tmp_path / "bin"
         programs.mkdir()
-        for name in "sort", "sed", "grep", "xargs", "fold", "env", "echo":
+        for name in "sort", "sed", "grep", "paste", "fold", "env", "echo":
             (programs / name).symlink_to(shutil.which(name))
         for name, body in {**STAND_INS, "id": f"echo {user}"}.items():
             if name not in without:
@@ -32,23 +32,23 @@ def set_up(root, tmp_path):
 
 
 def test_nothing_happens_when_nothing_is_missing(set_up):
-    done, log = set_up(["gcc"])
+    done, log = set_up(["gcc", "g++-13 | g++-12"])
     assert (done.returncode, done.stderr, log) == (0, "", [])
 
 
 @pytest.mark.parametrize("user", [0, 1000])
 def test_just_the_missing_packages_are_named_and_installed(set_up, user):
     done, log = set_up(["gcc", "g++", "ovmf"], user)
-    assert done.returncode == 0 and "missing packages: g++ ovmf\n" in done.stderr
-    assert log[-1].endswith(" install --no-install-recommends g++ ovmf")
+    assert done.returncode == 0 and "missing packages: g++, ovmf\n" in done.stderr
+    assert log[-1].endswith(" satisfy --no-install-recommends g++, ovmf")
     assert ("sudo" in log) == (user != 0)
 
 
 def test_without_sudo_the_command_for_root_is_given(set_up):
     done, log = set_up(["ovmf"], user=1000, without=["sudo"])
-    assert done.returncode == 1 and "apt-get install ovmf" in done.stderr and not log
+    assert done.returncode == 1 and "apt-get satisfy 'ovmf'" in done.stderr and not log
 
 
 def test_without_apt_the_packages_are_listed(set_up):
     done, _ = set_up(["gcc", "ovmf"], without=["apt-get"])
-    assert done.returncode == 0 and "gcc ovmf" in done.stderr
+    assert done.returncode == 0 and "gcc, ovmf" in done.stderr

@@ -27,10 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check_destination(args)
     with build.build(args, efi=True, event_data=args.event_data) as built:
-        files = {f"barecycle/builds/{link.build_id(built.elf)}.elf": built.elf.read_bytes(),
-                 disk.BOOT_FILE: built.efi.read_bytes()}
+        elf, efi = built.program.elf, built.program.efi
+        files = {f"barecycle/builds/{link.build_id(elf)}.elf": elf.read_bytes(),
+                 disk.BOOT_FILE: efi.read_bytes()}
         if args.sign:
-            files |= signing.signed_files(built.efi, *args.sign)
+            files |= signing.signed_files(efi, *args.sign)
         kept = _plan_to_keep(args)
         plan = built.checked_plan(args.plan or kept, args.settings)
         if args.plan or args.settings:

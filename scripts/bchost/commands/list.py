@@ -16,13 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _notes(kernel: dict[str, Any]) -> str:
-    notes = [f"{key} = {values}" for key, values in kernel.get("sweeps", {}).items()]
-    if kernel.get("needs"):
-        notes.append(f"needs {kernel['needs']}")
-    if kernel.get("ring0"):
+    notes = [f"{key} = {values}" for key, values in kernel["sweeps"].items()]
+    notes += [f"{word} {', '.join(kernel[key])}"
+              for word, key in [("needs", "needs"), ("in", "groups")] if kernel[key]]
+    if kernel["ring0"]:
         notes.append("ring 0")
-    if kernel.get("groups"):
-        notes.append(f"in {kernel['groups']}")
     return f"({'; '.join(notes)})" if notes else ""
 
 

@@ -84,7 +84,7 @@ def _machine(args: argparse.Namespace) -> qemu.Machine:
 
 def _run_in_qemu(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
     cases, timeout = built.extent(plan)
-    files = {disk.BOOT_FILE: built.efi.read_bytes(), disk.PLAN_FILE: plan.read_bytes()}
+    files = {disk.BOOT_FILE: built.program.efi.read_bytes(), disk.PLAN_FILE: plan.read_bytes()}
     image = built.folder / "stick.img"
     disk.create(image, files, SCRATCH_STICK + disk.size_for(files, cases))
     machine = _machine(args)
@@ -101,7 +101,7 @@ def _run_in_qemu(args: argparse.Namespace, built: build.Build, plan: Path, folde
     finally:
         for name, contents in boot.run_files(image).items():
             (folder / name).write_bytes(contents)
-        _keep_program(built.elf, folder)
+        _keep_program(built.program.elf, folder)
         if args.serial_log:
             with open(args.serial_log, "ab") as log:
                 log.write(serial.getvalue())
