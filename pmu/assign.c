@@ -129,3 +129,10 @@ bool pmu_assign(const struct pmu *pmu, const struct pmu_event *events, struct pm
         return false;
     return choose_filters(&matching, 0);
 }
+
+bool pmu_pin_event(const struct pmu *pmu, struct pmu_event *event, bool fixed, unsigned index)
+{
+    event->counters &= usable_counters(pmu) & (fixed ? FIXED(index) : BIT(index));
+    event->role = PMU_PLAIN;
+    return !event->reason[0] && event->counters;
+}

@@ -76,6 +76,7 @@ struct pmu {
     struct {
         char counter[16]; /* "general 3", "fixed 1" */
         const char *reason;
+        bool broken; /* It failed its test, rather than being taken or having a known erratum. */
     } rejected[PMU_MAX_PMCS];
     unsigned rejected_count;
     const char *no_counters; /* Why there are none, else NULL. */
@@ -141,6 +142,8 @@ struct pmu_event {
 bool pmu_check_event(const char *text, char *error, size_t error_size);
 /* Turns a name that passed pmu_check_event() into this core's events; returns how many (>= 1). */
 size_t pmu_resolve(const struct pmu *pmu, const char *text, struct pmu_event out[PMU_MAX_GROUP]);
+/* Confines a resolved event to one counter. False if that one cannot count it. */
+bool pmu_pin_event(const struct pmu *pmu, struct pmu_event *event, bool fixed, unsigned index);
 
 /* Passes */
 

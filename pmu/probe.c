@@ -5,11 +5,12 @@
 #define SPIN_TRIES 8
 #define LIMIT_CPUID BIT(22)
 
-static void reject(struct pmu *pmu, unsigned place, const char *reason)
+static void reject(struct pmu *pmu, unsigned place, bool broken, const char *reason)
 {
     if (!has_bit(usable_counters(pmu), place))
         return;
     pmu_name_counter(place, pmu->rejected[pmu->rejected_count].counter);
+    pmu->rejected[pmu->rejected_count].broken = broken;
     pmu->rejected[pmu->rejected_count++].reason = reason;
     if (is_fixed(place))
         pmu->fixed &= ~BIT(place - FIRST_FIXED);
@@ -49,17 +50,17 @@ static void leave_out_the_unavailable(const struct pmu_hw *hw, struct pmu *pmu)
         enum pmu_counter_state state = pmu_counter_state(hw, pmu, place);
 
         if (state == COUNTER_UNREADABLE) {
-            reject(pmu, place, "its control register cannot be read");
+            reject(pmu, place, true, "its control register cannot be read");
         } else if (state == COUNTER_BUSY) {
-            reject(pmu, place, "firmware is using it");
+            reject(pmu, place, false, "firmware is using it");
             pmu->held |= BIT(place);
         } else if (cpu_has_trait(&pmu->cpu, ONLY_FIXED_1) && (BIT(place) & (FIXED(0) | FIXED(2)))) {
-            reject(pmu, place, "it is unreliable on this processor");
+            reject(pmu, place, false, "it is unreliable on this processor");
         }
     }
     /* The other way out, MSR 0x10F, would make every transaction of a kernel abort. */
     if (cpu_has(&pmu->cpu, HAS_TSX_FORCE_ABORT) && !cpu_has(&pmu->cpu, HAS_RTM_ALWAYS_ABORT))
-        reject(pmu, 3, "the microcode uses it for TSX");
+        reject(pmu, 3, false, "the microcode uses it for TSX");
 }
 
 /* Emulators accept MSR writes and drop them, so the absence of a fault proves nothing. */
@@ -158,7 +159,7 @@ void pmu_probe(const struct pmu_hw *hw, struct pmu *pmu)
 
         pmu_restore(hw, &undo);
         if (problem)
-            reject(pmu, lowest_bit(left), problem);
+            reject(pmu, lowest_bit(left), true, problem);
     }
     if (!usable_counters(pmu))
         pmu->no_counters = why_none_works(pmu);

@@ -19,7 +19,7 @@ bool events_counted(const struct measurement *m, const char *key)
     return index >= 0 && !m->events[index].reason[0];
 }
 
-static void add_event(struct measurement *m, const struct pmu_event *event)
+void events_add(struct measurement *m, const struct pmu_event *event)
 {
     ptrdiff_t known = events_find(m, event->key);
 
@@ -43,7 +43,7 @@ static void add_list(struct measurement *m, const char *list)
         }
         size_t count = pmu_resolve(m->pmu, item, group);
         for (size_t i = 0; i < count; i++)
-            add_event(m, &group[i]);
+            events_add(m, &group[i]);
     }
 }
 

@@ -62,6 +62,7 @@ struct measurement *measurement_new(const struct run_case *what, const struct co
     pmu_resolve(m->pmu, profile->number == PROFILE_EVENT ? profile->value : "cycles", group);
     m->profile_event = group[0];
     events_gather(m);
+    selftest_prepare(m);
     allocate_results(m);
     if (!kernel_can_run(what->kernel, &m->pmu->cpu, m->machine->ring0, &why_not))
         finish(m, STATUS_SKIPPED, why_not.message);
@@ -254,6 +255,8 @@ static void work_on_core(void *argument)
     do
         make_entry(m);
     while (m->phase != PHASE_DONE && read_ticks() < end);
+    if (m->phase == PHASE_DONE)
+        selftest_judge(m);
     pmu_read_sensors(&port_hw, m->pmu, &after);
     add_sensors(&m->sensors, &before, after);
     pmu_restore(&port_hw, &undo);

@@ -89,6 +89,8 @@ void measurement_free(struct measurement *m);
 
 /* Resolves the events that the job, or else the kernel, asks for. */
 void events_gather(struct measurement *m);
+/* Adds one, unless its key is there already. */
+void events_add(struct measurement *m, const struct pmu_event *event);
 /* On the core: drops what cannot be read there and packs the rest into passes. */
 void events_schedule(struct measurement *m);
 /* The index of the event with this key, or -1. */
@@ -118,6 +120,13 @@ double work_amount(const struct subject *subject, const char *unit);
 /* Turns the samples in the mailbox into a round. `divisor` is the operations in a difference. */
 void round_reduce(const struct counting *counting, unsigned samples, bool reference, double divisor,
                   double *scratch, struct round *round);
+
+/* selftest.c. These leave all kernels but the selftest's alone. */
+
+/* Replaces the gathered events, and ends a case that cannot be judged here. */
+void selftest_prepare(struct measurement *m);
+/* On the core, after the last entry. */
+void selftest_judge(struct measurement *m);
 
 /* metrics.c and result.c: adding to a `result` line. */
 
