@@ -7,7 +7,7 @@ from functools import cached_property
 from ..errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place
-from . import mca, trace
+from . import chain, mca, trace
 from .disassembly import Disassembler, Instruction
 from .loop import timed_code
 
@@ -35,6 +35,28 @@ class Annotation:
     def model(self) -> mca.Model:
         core = {} if self.run.emulated else self.run.core(self.case.cpu)
         return mca.analyse(self.instructions, self.path, core, self.mcpu)
+
+    @cached_property
+    def longest_chain(self) -> chain.Chain:
+        """With its cycles per iteration. Empty if it is too short to matter."""
+        nothing, costs = chain.Chain(set(), 0, False), self.model.costs
+        if not self.path:
+            return nothing
+        found = chain.longest(self.path.instructions, [
+            costs[each.address].latency if each.address in costs else chain.rough_latency(each)
+            for each in self.path.instructions])
+        cycles = found.cycles * self.path.trips
+        if self.model.prediction and cycles < self.model.prediction.cycles / 2:
+            return nothing
+        return found._replace(cycles=cycles)
+
+    @property
+    def modelled_cycles(self) -> float | None:
+        if not self.model.prediction:
+            return None
+        # llvm-mca takes no load to depend on a store.
+        unseen = self.longest_chain.cycles if self.longest_chain.through_memory else 0
+        return max(self.model.prediction.cycles, unseen)
 
 
 def annotate(run: Run, case: Case, disassembler: Disassembler,

@@ -95,8 +95,8 @@ def add_instructions(page: Page, annotation: Annotation) -> None:
             page.row(margin + "  ...", "faint")
         line = source(annotation.run, annotation.places.get(instruction.address, []))
         if line and line != last_source:
-            page.row(f"{margin}  {cell(line)}"[:WIDTH], "faint")
-        mark = "*" if instruction.address in annotation.model.chain else " "
+            page.row(cell(line)[:WIDTH], "faint")
+        mark = "*" if instruction.address in annotation.longest_chain.addresses else " "
         page.hang(f"{columns(row)}{mark} {instruction.address:x}  ", short(instruction),
                   "warn" if mark == "*" else "")
         last, last_source = instruction, line
@@ -119,9 +119,10 @@ def legend(annotation: Annotation) -> Iterator[str]:
                f"modelled by {model.about}.")
     else:
         yield f"Nothing is modelled: {model.about}."
-    if model.chain:
-        yield "*: on the longest dependency chain" + (
-            "." if model.costs else ", as llvm-mca traces it on a stand-in core.")
+    if annotation.longest_chain.addresses:
+        yield "*: on the longest dependency chain from one iteration to the next" + (
+            f" ({number(round(annotation.longest_chain.cycles, 2))} cycles, modelled)."
+            if model.costs else ", going by rough latencies.")
     if model.prediction and model.prediction.pressure:
         yield "Modelled cycles per iteration on each port: " + ", ".join(
             f"{port} {cycles:.2f}" for port, cycles in model.prediction.pressure.items()) + "."

@@ -1,5 +1,6 @@
 """What llvm-mca predicts for the loop, and which of its models the prediction comes from."""
 
+import contextlib
 import json
 import os
 import re
@@ -36,7 +37,6 @@ class Model:
     about: str  # The model that was used, or why there is none.
     of_this_core: bool = False
     costs: dict[int, Cost] = field(default_factory=dict)
-    chain: set[int] = field(default_factory=set)
     prediction: Prediction | None = None
 
 
@@ -97,21 +97,13 @@ class Mca:
                 for instruction, row, ports in zip(instructions, rows, pressure)}
 
     def predict(self, path: list[Instruction], trips: float) -> Prediction:
-        region, pressure = self.report([*map(source_line, path)], iterations(path))
+        iterations = max(20, min(1000, SIMULATED_INSTRUCTIONS // len(path)))
+        region, pressure = self.report([*map(source_line, path)], f"-iterations={iterations}")
         summary = region["SummaryView"]
-        scale = trips / summary["Iterations"]
+        scale = trips / iterations
         return Prediction(summary["TotalCycles"] * scale,
                           summary["TotaluOps"] * scale / summary["DispatchWidth"],
                           {port: cycles * trips for port, cycles in pressure[-1].items()})
-
-    def chain(self, path: list[Instruction]) -> set[int]:
-        text = self.output([*map(source_line, path)], iterations(path), "-bottleneck-analysis")
-        links = re.findall(r"^ \+----> (\d+)\..*## (?:REGISTER|MEMORY) dep", text, re.M)
-        return {path[int(index)].address for index in links}
-
-
-def iterations(path: list[Instruction]) -> str:
-    return f"-iterations={max(20, min(1000, SIMULATED_INSTRUCTIONS // len(path)))}"
 
 
 def choose(tool: str, core: Json, mcpu: str | None) -> tuple[Mca | None, Model]:
@@ -124,15 +116,16 @@ def choose(tool: str, core: Json, mcpu: str | None) -> tuple[Mca | None, Model]:
     hint = "; --mcpu names a model to use"
     if not core.get("uarch"):
         return None, Model("the core is emulated or unknown" + hint)
-    mca = Mca(tool, own.mcpu if own else models.STAND_IN)
-    try:
-        used = mca.model_in_use() if own else ""
-    except BadInput:
-        used = ""
-    if own and used == own.model:
-        return mca, Model(f"{mca.name}'s {used} model", True)
+    used = ""
+    if own:
+        mca = Mca(tool, own.mcpu)
+        with contextlib.suppress(BadInput):  # An older release does not know the name.
+            used = mca.model_in_use()
+        if used == own.model:
+            return mca, Model(f"{mca.name}'s {used} model", True)
     borrowed = f" (it would use that of {used})" if used else ""
-    return None, Model(f"{mca.name} has no model of {core['uarch']}{borrowed}{hint}")
+    return None, Model(f"llvm-mca {version(Path(tool))} has no model of {core['uarch']}"
+                       + borrowed + hint)
 
 
 def analyse(instructions: list[Instruction], trace: Trace | None, core: Json,
@@ -141,17 +134,11 @@ def analyse(instructions: list[Instruction], trace: Trace | None, core: Json,
     if not tool:
         return Model("llvm-mca is not installed; Debian has it in the package llvm-19")
     mca, model = choose(tool, core, mcpu)
-    # It charges 100 cycles for a call, whose target is in the path anyway.
-    path = [each for each in (trace.instructions if trace else [])
-            if each.mnemonic not in ("call", "ret")]
     try:
         if mca and instructions:
             model.costs = mca.costs([each for each in instructions if each.mnemonic != "call"])
-        if mca and trace and path:
-            model.prediction = mca.predict(path, trace.trips)
-        if path:
-            # Which instruction waits for which is much the same on any core.
-            model.chain = (mca or Mca(tool, models.STAND_IN)).chain(path)
+        if mca and trace:
+            model.prediction = mca.predict(trace.instructions, trace.trips)
     except BadInput as error:
         model.about += f"; {error}"
     return model

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from ..results import Json
 
-STAND_IN = "skylake-avx512"  # Every release has it, and it knows most instructions.
-
 
 class Target(NamedTuple):
     mcpu: str

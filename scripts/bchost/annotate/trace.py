@@ -46,7 +46,9 @@ def fit(path: list[Instruction], executions: dict[int, float]) -> tuple[float, T
     trips = rates[len(rates) // 2]
     wrong = sum(abs(executions.get(address, 0) - trips * visits[address])
                 for address in {*executions, *visits})
-    return wrong / sum(executions.values()), Trace(path, trips)
+    # llvm-mca charges 100 cycles for a call, whose target is in the path anyway.
+    inlined = [each for each in path if each.mnemonic not in ("call", "ret")]
+    return wrong / sum(executions.values()), Trace(inlined or path, trips)
 
 
 def usual_path(instructions: list[Instruction], executions: dict[int, float]) -> Trace | None:

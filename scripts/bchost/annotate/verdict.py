@@ -5,21 +5,22 @@ from collections.abc import Iterator
 from ..views import describe
 from ..views.text import number, size
 from . import Annotation
+from .chain import Chain
 from .mca import Prediction
 
 AGREEMENT = 1.3  # Within this factor the model explains the measurement.
-SLACK = 1.15  # Slower than its ports and its front end by this factor, a loop waits for results.
+TIE = 1.05
 TOPDOWN_SHARE = 0.3
 MISSES = {"llc-misses": 100, "l2-misses": 30, "dtlb-misses": 20, "l1d-misses": 8}  # Least cycles.
 
 
-def modelled_limit(prediction: Prediction, chain_is_marked: bool) -> str:
+def modelled_limit(prediction: Prediction, chain: Chain) -> str:
     busiest = max(prediction.pressure.values(), default=0)
-    if prediction.cycles > SLACK * max(busiest, prediction.front_end):
-        return "a dependency chain" + " (marked *)" * chain_is_marked
+    if chain.cycles * TIE >= max(busiest, prediction.front_end):
+        return f"a dependency chain{' through memory' * chain.through_memory} (marked *)"
     if prediction.front_end >= busiest:
         return "the front end, which issues only so many micro-ops a cycle"
-    ports = [port for port, cycles in prediction.pressure.items() if cycles * 1.05 >= busiest]
+    ports = [port for port, cycles in prediction.pressure.items() if cycles * TIE >= busiest]
     return f"a port ({', '.join(ports)}: busy for {number(round(busiest, 2))} cycles)"
 
 
@@ -50,27 +51,30 @@ def unexplained(annotation: Annotation) -> str:
                     f"{size(level1)} of L1.")
         if (case.value("topdown-backend") or 0) >= TOPDOWN_SHARE:
             return "The limit is probably memory: the back end stalls, and not as modelled."
-    return ("The model does not explain this: it knows nothing of cache misses, mispredicted "
-            "branches or values passed through memory. On a machine with counters, "
-            "`events = topdown, l1d-misses` tells them apart.")
+    neighbour = ", another thread on this core" * (
+        annotation.run.header.get("platform") != "bare_metal")
+    return (f"The model does not explain this: it knows nothing of cache misses{neighbour} or "
+            "mispredicted branches. On a machine with counters, `events = cycles, topdown, "
+            "l1d-misses` says more.")
 
 
 def limit(annotation: Annotation, measured: float | None) -> str:
-    model, counted = annotation.model, counted_limit(annotation)
+    model, expected = annotation.model, annotation.modelled_cycles
+    counted = counted_limit(annotation)
     if counted:
         return f"The limit is {counted}."
-    if not model.prediction:
+    if not model.prediction or expected is None:
         backend = annotation.case.value("topdown-backend") or 0
         if backend >= TOPDOWN_SHARE:
             return (f"The limit is in the back end ({backend:.0%} of the slots, counted): a "
                     "dependency chain, a port or memory.")
         return "No verdict: " + why_no_prediction(annotation)
-    modelled = modelled_limit(model.prediction, bool(model.chain))
+    modelled = modelled_limit(model.prediction, annotation.longest_chain)
     if measured is None or not model.of_this_core:
         return f"In the model the limit is {modelled}; no measurement of that core confirms it."
-    if measured > AGREEMENT * model.prediction.cycles:
+    if measured > AGREEMENT * expected:
         return unexplained(annotation)
-    if measured * AGREEMENT < model.prediction.cycles:
+    if measured * AGREEMENT < expected:
         return f"No verdict: the core beats its model, in which the limit is {modelled}."
     return f"The limit is {modelled}."
 
@@ -84,7 +88,7 @@ def why_no_prediction(annotation: Annotation) -> str:
 
 
 def sentences(annotation: Annotation) -> Iterator[str]:
-    case, prediction = annotation.case, annotation.model.prediction
+    case, expected = annotation.case, annotation.modelled_cycles
     cycles, measured = case.metrics.get("cycles"), None
     if cycles and cycles.value is not None:
         measured = cycles.value * case.record.get("work", {}).get("ops", 1)
@@ -92,7 +96,7 @@ def sentences(annotation: Annotation) -> Iterator[str]:
     else:
         found = f"not measured ({cycles.reason if cycles else 'not among the events'})"
     yield f"Cycles per iteration: {found}" + (
-        f", {number(round(prediction.cycles, 2))} modelled." if prediction else ".")
+        f", {number(round(expected, 2))} modelled." if expected else ".")
     shares = [f"{key.removeprefix('topdown-')} {metric.value:.0%}"
               for key, metric in case.metrics.items()
               if key.startswith("topdown-") and metric.value is not None]

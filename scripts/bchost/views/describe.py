@@ -38,10 +38,7 @@ def processor(core: Json) -> str:
 def counters(core: Json) -> str:
     found = core.get("counters", {})
     parts = [f"{len(found[kind])} {kind}" for kind in ("general", "fixed") if found.get(kind)]
-    rejected = [f"{each['counter']} left out: {each['reason']}"
-                for each in found.get("rejected", [])]
-    return "; ".join([", ".join(parts) or f"none ({found.get('reason', 'no reason given')})",
-                      *rejected])
+    return ", ".join(parts) or f"none ({found.get('reason', 'no reason given')})"
 
 
 def machine(run: Run) -> Iterator[tuple[str, str]]:

@@ -1,19 +1,22 @@
 """Says where a fault or a timeout happened, down to the line of the user's source."""
 
+import re
 from collections.abc import Iterator
 
 from ..errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place, Program
 
+LIBRARY_FILE = re.compile(r"^/usr/(include|lib)/|(^|/)(bench/(engine|linux)|efi/(runtime|x86))/")
 
-def addresses(fault: Json) -> list[int]:
+
+def calls(fault: Json) -> list[int]:
     """Innermost first. A return address lies behind its call, perhaps on the next line."""
-    return [fault["ip"], *(address - 1 for address in fault.get("stack", []))]
+    return [address - 1 for address in fault.get("stack", [])]
 
 
 def is_users(place: Place) -> bool:
-    return bool(place.file) and not place.file.startswith("/usr/") and not place.in_our_header
+    return bool(place.file) and not LIBRARY_FILE.search(place.file) and not place.in_our_header
 
 
 class Faults:
@@ -22,8 +25,8 @@ class Faults:
     def __init__(self, run: Run) -> None:
         self.places: dict[int, list[Place]] = {}
         self.obstacle = ""
-        wanted = {address for case in run.cases if "ip" in case.record.get("fault", {})
-                  for address in addresses(case.record["fault"])}
+        faults = [case.record["fault"] for case in run.cases if "fault" in case.record]
+        wanted = {address for fault in faults for address in [fault.get("ip", 0), *calls(fault)]}
         try:
             if wanted:
                 self.places = Program(run).places(sorted(wanted))
@@ -31,17 +34,21 @@ class Faults:
             self.obstacle = str(error)
 
     def explain(self, case: Case) -> Iterator[str]:
-        fault = case.record.get("fault", {})
-        if "ip" not in fault:
+        fault = case.record.get("fault")
+        if not fault:
             return
-        touching = f", touching {fault['address']}" if "address" in fault else ""
-        yield f"{fault.get('kind', case.status)} at {fault['ip']:#x}{touching}"
+        # The reason has usually named both already.
+        facts = [fault[key] for key in ("kind", "address") if key in fault]
+        if case.status == "fault" and not all(fact in case.reason for fact in facts):
+            yield " at address ".join(facts)
+        inner = self.places.get(fault.get("ip", 0), [])
+        if "ip" not in fault:
+            yield "in a shared library, or outside any code"
+        else:
+            yield f"in {inner[0] if inner else 'unknown code'}, at instruction {fault['ip']:#x}"
         if self.obstacle:
             yield f"no source line: {self.obstacle}"
-            return
-        inner, *callers = (self.places.get(address, []) for address in addresses(fault))
-        yield f"in {inner[0]}" if inner else "outside the program's code"
         yield from (f"inlined into {place}" for place in inner[1:])
         if not any(map(is_users, inner)):
-            own = [place for places in callers for place in places if is_users(place)]
-            yield from (f"called from {place}" for place in own[:1])
+            callers = (place for call in calls(fault) for place in self.places.get(call, []))
+            yield from [f"called from {place}" for place in callers if is_users(place)][:1]
