@@ -28,7 +28,7 @@ def body(annotation: Annotation, events: dict[str, dict[int, int]]) -> Iterator[
                   if place.file and not place.in_our_header]
         here, line = (one_line(places[0].file), places[0].line) if places else ("???", 0)
         if instruction.function != function:
-            yield f"\nfl={here}\nfn={one_line(instruction.function).removeprefix('bc_body_')}"
+            yield f"\nfl={here}\nfn={one_line(instruction.function)}"
         elif here != file:
             yield f"fi={here}"
         function, file = instruction.function, here

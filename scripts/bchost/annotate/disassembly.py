@@ -4,7 +4,7 @@ import bisect
 import re
 from typing import NamedTuple
 
-from ..results.program import Program
+from ..results.program import Program, as_written
 
 PREFIXES = re.compile(r"^(?:(?:notrack|bnd|data16|addr32|rex\S*|[cd]s|repz(?= ret)) +)+")
 LONGEST_INSTRUCTION = 15
@@ -51,7 +51,7 @@ def functions(program: Program) -> list[Function]:
     found: list[Function] = []
     for (start, size, name), (following, _, _) in zip(symbols, symbols[1:] + symbols[-1:]):
         if not found or start >= found[-1].stop:
-            found.append(Function(start, start + size if size else following, name))
+            found.append(Function(start, start + size if size else following, as_written(name)))
     return found
 
 

@@ -89,7 +89,7 @@ def add_instructions(page: Page, annotation: Annotation) -> None:
     for instruction, row in zip(annotation.instructions, rows):
         if not last or instruction.function != last.function:
             page.gap()
-            page.say(instruction.function.removeprefix("bc_body_") + ":", "head")
+            page.say(instruction.function + ":", "head")
             page.row(columns({name: name for name in widths}), "faint")
         elif instruction.address != last.following:
             page.row(margin + "  ...", "faint")

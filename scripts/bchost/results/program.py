@@ -11,6 +11,11 @@ from ..errors import BadInput
 from .model import Run
 
 
+def as_written(symbol: str) -> str:
+    """A kernel's name without what barecycle.h adds to it."""
+    return re.sub(r"^bc_(body|shorter|longer)_|\(bc\*\)", "", symbol)
+
+
 class Place(NamedTuple):
     function: str
     file: str  # Empty without debug information.
@@ -22,7 +27,7 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         where = f" ({os.path.basename(self.file)}:{self.line})" if self.file else ""
-        return self.function.removeprefix("bc_body_") + where
+        return as_written(self.function) + where
 
 
 class Program:

@@ -1,5 +1,6 @@
 """Numbers and names as people read them, and a terminal page of 80 columns."""
 
+import math
 import os
 import sys
 import textwrap
@@ -22,12 +23,13 @@ def printable(text: str) -> str:
 
 
 def number(value: float) -> str:
-    """Four significant digits or so; a whole number in full."""
+    """Four significant digits, three below 1; a whole number in full."""
     if value == int(value) and (isinstance(value, int) or abs(value) < 1e15):
         return str(int(value))
     if not 1e-3 <= abs(value) < 1e15:
         return f"{value:.2e}"
-    return f"{value:.{max(0, 4 - len(str(int(abs(value)))))}f}"
+    magnitude = math.floor(math.log10(abs(value)))
+    return f"{value:.{max(0, (3 if magnitude >= 0 else 2) - magnitude)}f}"
 
 
 def size(count: int) -> str:
