@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from bchost.annotate import mca, models
+from bchost.results.program import as_written
 from records import CORE, case, counted, flat, record, save
 
 BUILD = "0123456789abcdef"
@@ -158,3 +159,20 @@ def test_each_core_in_the_table_is_a_design_that_gets_its_own_model(root):
     borrowing = {target.mcpu for target in {*models.CORES.values(), *models.SERVERS.values()}
                  if mca.Mca(mca.newest_installed(), target.mcpu).model_in_use() != target.model}
     assert borrowing <= {"meteorlake", "lunarlake", "gracemont", "znver5"}  # As in LLVM 19.
+
+
+@pytest.mark.parametrize("elsewhere, verdict", [(10, "a trip takes 3"), (60, "No verdict")])
+def test_samples_find_the_inner_loop_of_what_was_not_stepped(annotate, program, elsewhere, verdict):
+    address = program[1]["nested"]["executions"][2][0]
+    done = annotate("nested", 150, code={"executions": [], "profile": {
+        "event": "cycles", "samples": [[address, 90]], "elsewhere": elsewhere}})
+    assert verdict in done.text and "150 counted." in done.text
+
+
+@pytest.mark.parametrize("symbol, name", [
+    ("bc_body_sort(bc*)", "sort"),
+    ("void std::sort<std::pair<int, int>*, less(int)>(std::pair<int, int>*)", "void std::sort"),
+    ("(anonymous namespace)::Big::operator<<(int)", "(anonymous namespace)::Big::operator<<"),
+])
+def test_a_function_goes_by_the_name_its_author_wrote(symbol, name):
+    assert as_written(symbol) == name

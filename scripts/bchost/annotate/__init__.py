@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..errors import BadInput
 from ..results import Case, Json, Run
-from ..results.program import Place
+from ..results.program import Place, telling_place
 from . import chain, mca, trace
 from .disassembly import Disassembler, Instruction
 from .loop import timed_code
@@ -17,7 +17,7 @@ class Annotation:
     run: Run
     case: Case
     instructions: list[Instruction]  # The kernel's own first, then those of what it calls.
-    places: dict[int, list[Place]]
+    places: dict[int, Place | None]
     executions: dict[int, float]
     samples: Counter[int]
     profile: Json
@@ -27,8 +27,15 @@ class Annotation:
     def sample_count(self) -> int:
         return sum(self.samples.values()) + int(self.profile.get("elsewhere", 0))
 
+    @property
+    def period(self) -> str:
+        """What modelled totals are for. Samples find an inner loop, but not how often it ran."""
+        return "iteration" if self.executions else "trip of the inner loop"
+
     @cached_property
     def path(self) -> trace.Trace | None:
+        if not self.executions:
+            return trace.hot_loop(self.instructions, self.samples, self.sample_count)
         return trace.usual_path(self.instructions, self.executions)
 
     @cached_property
@@ -38,7 +45,7 @@ class Annotation:
 
     @cached_property
     def longest_chain(self) -> chain.Chain:
-        """With its cycles per iteration. Empty if it is too short to matter."""
+        """With its cycles per period. Empty if it is too short to matter."""
         nothing, costs = chain.Chain(set(), 0, False), self.model.costs
         if not self.path:
             return nothing
@@ -70,5 +77,6 @@ def annotate(run: Run, case: Case, disassembler: Disassembler,
     samples = Counter(dict(profile.get("samples", [])))
     snippet = case.record.get("method", {}).get("kind") == "snippet"
     instructions = timed_code(disassembler, code, snippet, executions, samples)
-    places = disassembler.program.places([each.address for each in instructions])
+    places = {address: telling_place(found) for address, found
+              in disassembler.program.places([each.address for each in instructions]).items()}
     return Annotation(run, case, instructions, places, executions, samples, profile, mcpu)

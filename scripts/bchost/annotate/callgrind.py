@@ -24,9 +24,8 @@ def costs(annotation: Annotation) -> tuple[dict[str, dict[int, int]], int]:
 def body(annotation: Annotation, events: dict[str, dict[int, int]]) -> Iterator[str]:
     function = file = None
     for instruction in annotation.instructions:
-        places = [place for place in annotation.places.get(instruction.address, [])
-                  if place.file and not place.in_our_header]
-        here, line = (one_line(places[0].file), places[0].line) if places else ("???", 0)
+        place = annotation.places[instruction.address]
+        here, line = (one_line(place.file), place.line) if place else ("???", 0)
         if instruction.function != function:
             yield f"\nfl={here}\nfn={one_line(instruction.function)}"
         elif here != file:

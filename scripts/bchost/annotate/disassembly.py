@@ -44,7 +44,7 @@ class Function(NamedTuple):
 
 def functions(program: Program) -> list[Function]:
     """In order, without aliases and inner labels. A label without a size reaches to the next."""
-    table = program.binutils("nm", "--numeric-sort", "--print-size", "--demangle")
+    table = program.binutils("nm", "--numeric-sort", "--print-size", "--synthetic", "--demangle")
     symbols = sorted(((int(start, 16), int(size or "0", 16), name) for start, size, name
                       in re.findall(r"^(\w{16}) (\w{16})? ?[TtWi] (.*)", table, re.M)),
                      key=lambda symbol: (symbol[0], -symbol[1], len(symbol[2])))

@@ -3,12 +3,11 @@
 import datetime
 import functools
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..results import Run
-from ..results.program import Place
+from ..results.program import Place, as_written
 from ..views import describe
 from ..views.text import WIDTH, Page, cell, number
 from . import Annotation, verdict
@@ -58,22 +57,20 @@ def source_lines(file: str, run_time: str) -> list[str]:
         return []
 
 
-def source(run: Run, places: list[Place]) -> str:
-    """The innermost line that is not in barecycle's own header."""
-    own = [place for place in places if place.file and not place.in_our_header]
-    if not own:
+def source(run: Run, place: Place | None) -> str:
+    if not place:
         return ""
-    lines = source_lines(own[0].file, run.header.get("time", ""))
-    text = "".join(lines[own[0].line - 1:own[0].line]).strip()
-    return f"{os.path.basename(own[0].file)}:{own[0].line}  {text}"
+    lines = source_lines(place.file, run.header.get("time", ""))
+    text = "".join(lines[place.line - 1:place.line]).strip()
+    return f"{os.path.basename(place.file)}:{place.line}  {text}"
 
 
 def short(instruction: Instruction) -> str:
-    """Without what the address column and the function's heading already say."""
-    text = instruction.text.replace(" PTR ", " ")
-    if instruction.mnemonic.startswith("j"):
-        text = re.sub(r" <.*\+0x\w+>$", "", text)
-    return text
+    """A jump within a function needs no name: its target is in the address column."""
+    text, _, symbol = instruction.text.replace(" PTR ", " ").removesuffix(">").partition(" <")
+    if not symbol or instruction.mnemonic.startswith("j") and "+0x" in symbol:
+        return text
+    return f"{text} <{as_written(symbol)}>"
 
 
 def add_instructions(page: Page, annotation: Annotation) -> None:
@@ -93,7 +90,7 @@ def add_instructions(page: Page, annotation: Annotation) -> None:
             page.row(columns({name: name for name in widths}), "faint")
         elif instruction.address != last.following:
             page.row(margin + "  ...", "faint")
-        line = source(annotation.run, annotation.places.get(instruction.address, []))
+        line = source(annotation.run, annotation.places[instruction.address])
         if line and line != last_source:
             page.row(cell(line)[:WIDTH], "faint")
         mark = "*" if instruction.address in annotation.longest_chain.addresses else " "
@@ -107,11 +104,14 @@ def legend(annotation: Annotation) -> Iterator[str]:
     if annotation.executions:
         yield "runs: executions per iteration, stepped."
     else:
-        yield "The loop was not stepped: this is the code that it can reach."
+        yield ("The loop was not stepped, so this is the code that it can reach. The plan's "
+               "`steps` allows more steps.")
     if annotation.sample_count:
         listed = sum(annotation.samples[each.address] for each in annotation.instructions)
         yield (f"samples: share of {annotation.sample_count} samples on {profile.get('event')}, "
                f"{1 - listed / annotation.sample_count:.1%} of them outside this listing. {SKID}")
+        if listed < annotation.sample_count / 2 and annotation.run.header["platform"] == "linux":
+            yield "Shared libraries are not listed: pass a library's .a file to see inside it."
     else:
         yield f"No samples: {profile.get('reason', 'run with --set profile=yes to take them')}."
     if model.costs:
@@ -120,11 +120,11 @@ def legend(annotation: Annotation) -> Iterator[str]:
     else:
         yield f"Nothing is modelled: {model.about}."
     if annotation.longest_chain.addresses:
-        yield "*: on the longest dependency chain from one iteration to the next" + (
+        yield "*: on the longest loop-carried dependency chain" + (
             f" ({number(round(annotation.longest_chain.cycles, 2))} cycles, modelled)."
             if model.costs else ", going by rough latencies.")
     if model.prediction and model.prediction.pressure:
-        yield "Modelled cycles per iteration on each port: " + ", ".join(
+        yield f"Modelled cycles on each port per {annotation.period}: " + ", ".join(
             f"{port} {cycles:.2f}" for port, cycles in model.prediction.pressure.items()) + "."
 
 

@@ -24,6 +24,12 @@ def reachable(disassembler: Disassembler, start: int, stop: int) -> set[int]:
             queue.append(instruction.target)
         if instruction.falls_through:
             queue.append(instruction.following)
+    # What leads up to the first loop is padding and the count's set-up.
+    targets = {each.target for each in map(disassembler.at, seen) if each}
+    while start not in targets and (lead := disassembler.at(start)) and lead.target is None \
+            and start in seen:
+        seen.remove(start)
+        start = lead.following
     return seen
 
 

@@ -66,3 +66,18 @@ def usual_path(instructions: list[Instruction], executions: dict[int, float]) ->
     fits = [fit(path, executions) for path in paths if path]
     wrong, best = min(fits, key=lambda each: each[0], default=(1, None))
     return best if wrong <= TOLERANCE else None
+
+
+def hot_loop(instructions: list[Instruction], samples: Counter[int], total: int) -> Trace | None:
+    """Without execution counts: a loop with no fork in it that has most of the samples."""
+    index = {instruction.address: at for at, instruction in enumerate(instructions)}
+    for end, branch in enumerate(instructions):
+        if branch.mnemonic == "call" or branch.target is None or branch.target not in index:
+            continue
+        body = instructions[index[branch.target]:end + 1]
+        inside = {each.address for each in body}
+        straight = all(each.falls_through and each.mnemonic != "call" and each.target not in inside
+                       and each.following in inside for each in body[:-1])
+        if total and straight and sum(samples[each] for each in inside) >= (1 - TOLERANCE) * total:
+            return Trace(body, 1)
+    return None

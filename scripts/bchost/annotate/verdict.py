@@ -70,6 +70,10 @@ def limit(annotation: Annotation, measured: float | None) -> str:
                     "dependency chain, a port or memory.")
         return "No verdict: " + why_no_prediction(annotation)
     modelled = modelled_limit(model.prediction, annotation.longest_chain)
+    if annotation.path and not annotation.executions:
+        return (f"Most samples are in the inner loop at {annotation.path.instructions[0].address:x}"
+                f". In the model a trip takes {number(round(expected, 2))} cycles and its limit is "
+                f"{modelled}. Without a count of the trips no measurement confirms that.")
     if measured is None or not model.of_this_core:
         return f"In the model the limit is {modelled}; no measurement of that core confirms it."
     if measured > AGREEMENT * expected:
@@ -83,7 +87,7 @@ def why_no_prediction(annotation: Annotation) -> str:
     if not annotation.model.costs:
         return "there is no model."
     if not annotation.executions:
-        return "the loop was not stepped, so its path is unknown."
+        return "the loop was not stepped, and no samples single out a simple inner loop."
     return "no single path of direct jumps and calls makes up most of the loop."
 
 
@@ -96,7 +100,8 @@ def sentences(annotation: Annotation) -> Iterator[str]:
     else:
         found = f"not measured ({cycles.reason if cycles else 'not among the events'})"
     yield f"Cycles per iteration: {found}" + (
-        f", {number(round(expected, 2))} modelled." if expected else ".")
+        f", {number(round(expected, 2))} modelled." if expected and annotation.executions
+        else ".")
     shares = [f"{key.removeprefix('topdown-')} {metric.value:.0%}"
               for key, metric in case.metrics.items()
               if key.startswith("topdown-") and metric.value is not None]

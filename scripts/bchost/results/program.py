@@ -10,10 +10,16 @@ from .. import tools
 from ..errors import BadInput
 from .model import Run
 
+INNERMOST_BRACKETS = re.compile(r"(?<!operator)(?<!operator<)<[^<>]*>|(?<=\S)\([^()]*\)")
+LIBRARY_FILE = re.compile(r"^/usr/(include|lib)/|(^|/)(bench/(engine|linux)|efi/(runtime|x86))/")
+
 
 def as_written(symbol: str) -> str:
-    """A kernel's name without what barecycle.h adds to it."""
-    return re.sub(r"^bc_(body|shorter|longer)_|\(bc\*\)", "", symbol)
+    """A function's name without what barecycle.h, templates and overloading add to it."""
+    name, count = re.sub(r"^bc_(body|shorter|longer)_", "", symbol), 1
+    while count:
+        name, count = re.subn(INNERMOST_BRACKETS, "", name)
+    return name
 
 
 class Place(NamedTuple):
@@ -24,6 +30,10 @@ class Place(NamedTuple):
     @property
     def in_our_header(self) -> bool:
         return os.path.basename(self.file) in ("barecycle.h", "barecycle_detail.h")
+
+    @property
+    def is_users(self) -> bool:
+        return bool(self.file) and not self.in_our_header and not LIBRARY_FILE.search(self.file)
 
     def __str__(self) -> str:
         where = f" ({os.path.basename(self.file)}:{self.line})" if self.file else ""
@@ -57,6 +67,12 @@ class Program:
                                "--demangle", "--exe", text="".join(f"{a:#x}\n" for a in addresses))
         blocks = re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]
         return {address: parse_places(block) for address, block in zip(addresses, blocks)}
+
+
+def telling_place(places: list[Place]) -> Place | None:
+    """Of an address's places the innermost in the user's code, or else in a library's."""
+    known = [place for place in places if place.file and not place.in_our_header]
+    return next((place for place in known if place.is_users), known[0] if known else None)
 
 
 def parse_places(block: str) -> list[Place]:

@@ -1,22 +1,15 @@
 """Says where a fault or a timeout happened, down to the line of the user's source."""
 
-import re
 from collections.abc import Iterator
 
 from ..errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place, Program
 
-LIBRARY_FILE = re.compile(r"^/usr/(include|lib)/|(^|/)(bench/(engine|linux)|efi/(runtime|x86))/")
-
 
 def calls(fault: Json) -> list[int]:
     """Innermost first. A return address lies behind its call, perhaps on the next line."""
     return [address - 1 for address in fault.get("stack", [])]
-
-
-def is_users(place: Place) -> bool:
-    return bool(place.file) and not LIBRARY_FILE.search(place.file) and not place.in_our_header
 
 
 class Faults:
@@ -49,6 +42,6 @@ class Faults:
         if self.obstacle:
             yield f"no source line: {self.obstacle}"
         yield from (f"inlined into {place}" for place in inner[1:])
-        if not any(map(is_users, inner)):
+        if not any(place.is_users for place in inner):
             callers = (place for call in calls(fault) for place in self.places.get(call, []))
-            yield from [f"called from {place}" for place in callers if is_users(place)][:1]
+            yield from [f"called from {place}" for place in callers if place.is_users][:1]
