@@ -22,7 +22,6 @@ static void put(struct matching *matching, size_t slot, unsigned place)
 
 /* Finds a slot a counter, moving others if it must: an augmenting path of a bipartite matching.
  * A fixed counter is preferred, since nothing else can use it. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than there are counters.
 static bool seat(struct matching *matching, size_t slot, uint64_t *tried)
 {
     uint64_t allowed = event_of(matching, slot)->counters & matching->open;
@@ -59,7 +58,6 @@ static bool seat_singles(struct matching *matching, uint64_t open)
 }
 
 /* Tries every place for each merged pair from `slot` on, then fits the rest around them. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than there are pairs of counters.
 static bool seat_pairs(struct matching *matching, size_t slot, uint64_t open)
 {
     while (slot < matching->pass->count && !event_of(matching, slot)->paired)
@@ -85,7 +83,6 @@ static bool filter_is_free(const struct matching *matching, size_t slot, unsigne
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than there are counters.
 static bool choose_filters(struct matching *matching, size_t slot)
 {
     while (slot < matching->pass->count && !event_of(matching, slot)->filters)

@@ -125,10 +125,10 @@ struct pmu_model {
 extern const struct pmu_model pmu_models[];
 extern const size_t pmu_model_count;
 
-extern const struct pmu_rules pmu_core2_rules, pmu_nehalem_rules, pmu_westmere_rules, pmu_westmere_ex_rules,
-    pmu_sandy_bridge_rules, pmu_haswell_rules, pmu_skylake_rules, pmu_sunny_cove_rules,
-    pmu_golden_cove_rules, pmu_lion_cove_rules, pmu_coyote_cove_rules, pmu_silvermont_rules,
-    pmu_gracemont_rules, pmu_family_15h_rules;
+extern const struct pmu_rules pmu_core2_rules, pmu_nehalem_rules, pmu_westmere_rules,
+    pmu_westmere_ex_rules, pmu_sandy_bridge_rules, pmu_haswell_rules, pmu_skylake_rules,
+    pmu_sunny_cove_rules, pmu_golden_cove_rules, pmu_lion_cove_rules, pmu_coyote_cove_rules,
+    pmu_silvermont_rules, pmu_gracemont_rules, pmu_family_15h_rules;
 
 extern const struct pmu_topdown pmu_sandy_bridge_topdown, pmu_skylake_topdown,
     pmu_sunny_cove_topdown, pmu_golden_cove_topdown, pmu_lion_cove_topdown, pmu_tremont_topdown,

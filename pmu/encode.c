@@ -59,7 +59,7 @@ static uint64_t fixed_counter_named(const struct pmu *pmu, const struct pmu_requ
 static void encode_fixed(const struct pmu *pmu, const struct pmu_request *request, uint64_t counter,
                          struct pmu_event *event)
 {
-    static const uint64_t for_perf[] = {CODE(0xc0, 0), CODE(0x3c, 0)};
+    const uint64_t for_perf[] = {CODE(0xc0, 0), pmu->cpu.maker == PMU_ZHAOXIN ? 0x82 : 0x3c};
     unsigned index = lowest_bit(counter) - FIRST_FIXED;
     uint64_t any_thread = request->config & SELECT_ANY_THREAD;
 

@@ -2,11 +2,9 @@
 
 parts: build/parts/events.o build/parts/designs.json
 
-PMU_TOOL_FLAGS := -std=c11 -Wall -Wextra -Werror
-
-build/pmu-tools/list_libpfm: pmu/tools/list_libpfm.c
+build/pmu-tools/list_libpfm: $(call objects,linux,pmu/tools/list_libpfm.c)
 	@mkdir -p $(@D)
-	$(CC) $(PMU_TOOL_FLAGS) -o $@ $< -lpfm
+	$(CC) -o $@ $< -lpfm
 
 build/pmu-tools/libpfm.tsv: build/pmu-tools/list_libpfm $(wildcard /usr/lib/*/libpfm.so)
 	$< > $@.new && mv $@.new $@
@@ -27,8 +25,14 @@ build/parts/events.o: build/pmu-tools/libpfm.tsv build/pmu-tools/event-data \
 	PYTHONPATH=scripts xargs -d '\n' -a build/pmu-tools/event-data \
 	    /usr/bin/python3 -m bchost.events $< $(@D)
 
-build/pmu-tools/list_designs: pmu/tools/list_designs.c $(wildcard pmu/*.[ch]) build/parts/events.o
-	$(CC) $(PMU_TOOL_FLAGS) -o $@ $(filter-out %.h,$^)
+build/pmu-tools/list_designs: $(call objects,linux,pmu/tools/list_designs.c pmu/*.c) \
+                              build/parts/events.o
+	$(CC) -o $@ $^
 
 build/parts/designs.json: build/pmu-tools/list_designs
 	$< > $@.new && mv $@.new $@
+
+# The tests link this with the table that they are about.
+build/tests/program_events.o: $(call objects,linux,tests/pmu/*.c tests/model/*.c pmu/*.c)
+	@mkdir -p $(@D)
+	$(LD) -r -o $@ $^

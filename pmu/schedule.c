@@ -177,7 +177,6 @@ static void pack_first_fit(struct packing *packing)
 }
 
 /* Depth first: can the events from `index` on join the passes without going over `limit`? */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than SEARCHED_EVENTS.
 static bool search(struct packing *packing, size_t index, size_t limit, unsigned *steps)
 {
     size_t open = packing->pass_count;

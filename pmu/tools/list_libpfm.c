@@ -1,7 +1,5 @@
 /* Prints every core event that the installed libpfm4 knows, for any x86 processor, a line each:
  * its table, name, select, filter (or -) and description, with tabs between. */
-#define _POSIX_C_SOURCE 200809L
-
 #include <inttypes.h>
 #include <perfmon/pfmlib.h>
 #include <stdio.h>

@@ -17,13 +17,13 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define TWELVE_EVENTS                                                                              \
-    NAMES("cycles", "instructions", "ref-cycles", "branches", "branch-misses", "loads", "stores",  \
+#define TWELVE_EVENTS                                                                             \
+    NAMES("cycles", "instructions", "ref-cycles", "branches", "branch-misses", "loads", "stores", \
           "uops", "l1d-misses", "l2-misses", "llc-misses", "dtlb-misses")
-#define assert_has(text, part)                                                                     \
-    do {                                                                                           \
-        if (!strstr(text, part))                                                                   \
-            fail_msg("no \"%s\" in \"%s\"", part, text);                                           \
+#define assert_has(text, part)                           \
+    do {                                                 \
+        if (!strstr(text, part))                         \
+            fail_msg("no \"%s\" in \"%s\"", part, text); \
     } while (0)
 
 #define RIG_EVENTS 2048

@@ -1,4 +1,5 @@
-/* The counter drivers against the model: counts, proof, restoration, and faults met in the field. */
+/* The counter drivers against the model: counts, proof, restoration, and faults met in the field.
+ */
 #include "pmu_rig.h"
 
 #define FOR_EACH_PROFILE(name) for (size_t p = 0; ((name) = model_profile_name(p)); p++)
@@ -20,7 +21,8 @@ TEST(every_counter_of_every_profile_is_found_and_left_as_it_was)
 {
     const char *name;
 
-    FOR_EACH_PROFILE(name) {
+    FOR_EACH_PROFILE(name)
+    {
         become_probed(name);
         assert_int_equal(usable(), model_counters(rig.model));
         assert_int_equal(rig.pmu.rejected_count, 0);
@@ -34,7 +36,8 @@ TEST(portable_events_count_at_their_own_rates_on_every_profile)
 {
     const char *name;
 
-    FOR_EACH_PROFILE(name) {
+    FOR_EACH_PROFILE(name)
+    {
         become_probed(name);
         assert_default_events_count();
         measure(TWELVE_EVENTS);
@@ -141,7 +144,8 @@ TEST(counters_that_firmware_uses_are_reported_and_left_alone)
 {
     const char *name;
 
-    FOR_EACH_PROFILE(name) {
+    FOR_EACH_PROFILE(name)
+    {
         become(name);
         model_firmware_takes(rig.model, MODEL_GENERAL(0) | MODEL_FIXED(1));
         probe();
@@ -289,7 +293,8 @@ TEST(a_profile_interrupts_at_its_period_and_leaves_no_overflow_flag)
 {
     const char *name;
 
-    FOR_EACH_PROFILE(name) {
+    FOR_EACH_PROFILE(name)
+    {
         become(name);
         model_poke(rig.model, 0x1d9, 1 << 12); /* Freeze on interrupt, where there is such. */
         probe();

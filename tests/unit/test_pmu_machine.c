@@ -12,7 +12,7 @@ static void find_clock(const struct pmu_timer *first, const struct pmu_timer *se
     const struct pmu_timer *timers[] = {first, second};
 
     pmu_identify(rig.hw, &rig.pmu.cpu);
-    pmu_find_clock(rig.hw, &rig.pmu.cpu, timers, (size_t)!!first + !!second, &found);
+    pmu_find_clock(rig.hw, &rig.pmu.cpu, timers, (size_t) !!first + !!second, &found);
 }
 
 static void assert_clock_near(uint64_t hz)
@@ -99,8 +99,8 @@ TEST(every_profile_finds_its_clock_and_the_sources_agree)
 
 TEST(sources_that_differ_by_a_factor_of_two_make_the_clock_doubtful)
 {
-    for (const char *const *name = NAMES("nehalem", "skylake", "alderlake-p", "zen3", "zen5"); *name;
-         name++) {
+    for (const char *const *name = NAMES("nehalem", "skylake", "alderlake-p", "zen3", "zen5");
+         *name; name++) {
         become(*name);
         model_set_timer_percent(rig.model, 200);
         find_clock(model_timer(rig.model), NULL);

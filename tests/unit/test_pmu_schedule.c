@@ -1,4 +1,5 @@
-/* The scheduler on seeded random sets, judged by a brute-force search that shares no code with it. */
+/* The scheduler on seeded random sets, judged by a brute-force search that shares no code with it.
+ */
 #include "pmu_rig.h"
 
 #define SMALL 7
@@ -14,14 +15,22 @@ static unsigned below(unsigned limit)
 /* The number makes the keys distinct, and some events are pinned or taken alone. */
 static void add_random_event(size_t number)
 {
-    static const char *const intel[] = {
-        "event=0xd1,umask=1",      "event=0x48,umask=1",  "event=0xa4,umask=4",
-        "event=0xc4,umask=2",      "event=0x51,umask=1",  "event=0xcb,umask=1",
-        "event=0xc0,umask=1",      "event=0x11,umask=1",  "event=0xc6,umask=1,frontend=0x11",
-        "event=0xb7,umask=1,offcore_rsp=1", "event=0xb7,umask=1,offcore_rsp=2",
-        "event=0xb7,umask=1,offcore_rsp=3", "event=0xb7,umask=1,msr_1a6=2",
-        "event=0x2a,umask=1,offcore_rsp=1", "event=0x2a,umask=1,offcore_rsp=2",
-        "event=0x2b,umask=1,msr_1a7=3"};
+    static const char *const intel[] = {"event=0xd1,umask=1",
+                                        "event=0x48,umask=1",
+                                        "event=0xa4,umask=4",
+                                        "event=0xc4,umask=2",
+                                        "event=0x51,umask=1",
+                                        "event=0xcb,umask=1",
+                                        "event=0xc0,umask=1",
+                                        "event=0x11,umask=1",
+                                        "event=0xc6,umask=1,frontend=0x11",
+                                        "event=0xb7,umask=1,offcore_rsp=1",
+                                        "event=0xb7,umask=1,offcore_rsp=2",
+                                        "event=0xb7,umask=1,offcore_rsp=3",
+                                        "event=0xb7,umask=1,msr_1a6=2",
+                                        "event=0x2a,umask=1,offcore_rsp=1",
+                                        "event=0x2a,umask=1,offcore_rsp=2",
+                                        "event=0x2b,umask=1,msr_1a7=3"};
     static const char *const amd[] = {"event=3,umask=1", "event=3,umask=8", "event=0x2e",
                                       "event=0x8f",      "event=0x1c0",     "event=0x7e,umask=3",
                                       "event=0xc2",      "event=1,umask=1"};
@@ -49,7 +58,8 @@ static void make_problem(size_t count)
                              MODEL_COUNTER_DEAD);
     probe();
     rig.count = 0;
-    for (const char *const *name = NAMES("loads", "cycles", "instructions", "stores"); *name; name++)
+    for (const char *const *name = NAMES("loads", "cycles", "instructions", "stores"); *name;
+         name++)
         if (rig.count < count && below(2))
             add_event(*name);
     while (rig.count < count)
@@ -88,7 +98,6 @@ static bool is_legal(const struct pmu_slot *slots, size_t last)
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool can_place(struct pmu_slot *slots, size_t from, size_t count)
 {
     if (from == count)

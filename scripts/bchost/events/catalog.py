@@ -65,6 +65,8 @@ def processors_named(pattern: str) -> Processors | None:
     vendor, family, rest = pattern.replace("[:xdigit:]", "0-9A-F").split("-", 2)
     if vendor not in MAKERS:
         return None
+    if not 0 <= int(family) < 256:
+        raise ValueError("no such family")
     model, *stepping = re.split(r"-(?![^[]*])", rest)
 
     def matching(expression: str, count: int) -> int:

@@ -15,8 +15,9 @@ from .catalog import (ATOM, BIG, CORE_TYPE, FILTER_MSRS, WHOLE_ID, Encoding, Eve
 Row = dict[str, Any]
 
 MAPFILE_PLACES = [".", "x86", "arch/x86", "pmu-events/arch/x86", "tools/perf/pmu-events/arch/x86"]
-SELECT_FIELDS = {"EdgeDetect": 18, "AnyThread": 21, "Invert": 23, "CounterMask": 24, "Equal": 36,
-                 "UMaskExt": 40}
+# The lowest bit of each in a select, and its width.
+SELECT_FIELDS = {"EdgeDetect": (18, 1), "AnyThread": (21, 1), "Invert": (23, 1),
+                 "CounterMask": (24, 8), "Equal": (36, 1), "UMaskExt": (40, 8)}
 LONGEST_NAME = 159
 
 # Older files number the fixed counters from 1, and one has a wrong number, so names come first.
@@ -35,40 +36,50 @@ class Source(NamedTuple):
         return sorted(self.path.glob("*.json")) if self.path.is_dir() else [self.path]
 
 
-def _numbers(row: Row, key: str) -> list[int]:
+def _numbers(row: Row, key: str, bits: int) -> list[int]:
     words = str(row.get(key) or "0").split(",")
-    return [int(word, 16 if "x" in word.lower() else 10) for word in words]
+    numbers = [int(word, 16 if "x" in word.lower() else 10) for word in words]
+    if not all(0 <= number < 1 << bits for number in numbers):
+        raise ValueError(f"{key} does not fit in {bits} bits")
+    return numbers
+
+
+def _fixed_counter(name: str, row: Row) -> int | None:
+    """Some files give fixed counter n as counter 32 + n."""
+    counter = str(row.get("Counter", ""))
+    if "fixed" not in counter.lower() and not (counter.isdigit() and int(counter) >= 32):
+        return None
+    number = int(counter.split()[-1]) - (32 if counter.isdigit() else 0)
+    if not 0 <= number < 16:
+        raise ValueError(f"there is no fixed counter {number}")
+    return FIXED_BY_NAME.get(name, number)
 
 
 def _encoding(name: str, row: Row) -> Encoding:
-    event, umask = _numbers(row, "EventCode")[0], _numbers(row, "UMask")[0]
+    event, umask = _numbers(row, "EventCode", 12)[0], _numbers(row, "UMask", 16)[0]
     config = event & 0xff | (event >> 8) << 32 | (umask & 0xff) << 8 | (umask >> 8) << 40
-    for key, shift in SELECT_FIELDS.items():
-        config |= _numbers(row, key)[0] << shift
-    counter = str(row.get("Counter", ""))
-    if "fixed" in counter.lower() or (counter.isdigit() and int(counter) >= 32):
-        fixed = FIXED_BY_NAME.get(name, int(counter.split()[-1]) % 32)
+    for key, (shift, bits) in SELECT_FIELDS.items():
+        config |= _numbers(row, key, bits)[0] << shift
+    fixed = _fixed_counter(name, row)
+    if fixed is not None:
         return Encoding(config & ~0xffff, fixed=fixed)
-    filters = bitmap(FILTER_MSRS.index(msr) for msr in _numbers(row, "MSRIndex") if msr)
-    general, of_eight = (bitmap(_numbers(row, key)) & 0xffff if key in row else 0
+    filters = bitmap(FILTER_MSRS.index(msr) for msr in _numbers(row, "MSRIndex", 32) if msr)
+    general, of_eight = (bitmap(_numbers(row, key, 4)) if row.get(key) else 0
                          for key in ("Counter", "CounterHTOff"))
-    return Encoding(config, _numbers(row, "MSRValue")[0] if filters else None, general, of_eight,
-                    None, filters, row.get("TakenAlone") == "1")
+    return Encoding(config, _numbers(row, "MSRValue", 64)[0] if filters else None, general,
+                    of_eight, None, filters, row.get("TakenAlone") == "1")
 
 
 def _event(row: Row) -> Event:
     name = canonical(row["EventName"])
-    encoding = _encoding(name, row)
     if not re.fullmatch(rf"[!-~]{{1,{LONGEST_NAME}}}", name):
         raise ValueError(f"a name is up to {LONGEST_NAME} ASCII characters without spaces")
-    if not all(0 <= value < 1 << 64 for value in (encoding.config, encoding.filter or 0)):
-        raise ValueError("a value does not fit in 64 bits")
-    return Event(name, encoding, " ".join(str(row.get("BriefDescription", "")).split()))
+    return Event(name, _encoding(name, row), " ".join(str(row.get("BriefDescription", "")).split()))
 
 
 def _uses_known_msrs(row: Row) -> bool:
     """No file can have another MSR written."""
-    return set(_numbers(row, "MSRIndex")) <= {0, *FILTER_MSRS}
+    return set(_numbers(row, "MSRIndex", 32)) <= {0, *FILTER_MSRS}
 
 
 def _core_events(path: Path) -> Iterator[tuple[str, Event]]:
@@ -127,7 +138,7 @@ def _mapfile_rows(mapfile: Path) -> Iterator[tuple[Path, Processors]]:
                 found = processors_named(pattern)
                 if found and core_type:
                     core_id = int(core_type, 16) << 24 | int(native, 16)
-                    found = found._replace(core_mask=WHOLE_ID, core_id=core_id)
+                    found = found._replace(core_mask=WHOLE_ID, core_id=core_id & WHOLE_ID)
             except (ValueError, re.error) as error:
                 raise BadInput(f"{mapfile}:{number}: `{pattern}` is not a processor") from error
             if found:
@@ -152,4 +163,7 @@ def sources(folder: Path) -> list[Source]:
 
 
 def read(folder: Path) -> list[Table]:
-    return [table for source in sources(folder) for table in _tables(source)]
+    tables = [table for source in sources(folder) for table in _tables(source)]
+    if not tables:
+        raise BadInput(f"the files in {folder} have no core events")
+    return tables
