@@ -60,9 +60,8 @@
 
 #define BC_LOOP BC_SAMPLE BC_TIMED
 #define BC_SAMPLE while (bc_sample_(bc))
-#define BC_TIMED                                                                              \
-    for (uint64_t bc_left_ = bc_first_(bc); __builtin_expect(bc_left_ != 0, 1) || bc_stop_(); \
-         bc_left_ = bc_next_(bc_left_))
+#define BC_TIMED \
+    for (uint64_t bc_left_ = bc_first_(bc); bc_more_(bc_left_); bc_left_ = bc_next_(bc_left_))
 
 /* Talking to the optimiser. The _FP forms take floats and vectors. */
 

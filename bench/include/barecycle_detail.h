@@ -74,6 +74,16 @@ static inline __attribute__((always_inline)) uint64_t bc_first_(struct bc *bc)
     return iterations;
 }
 
+/* The compiler must see that the loop ends here. With a call inside the loop, it would keep floats
+ * in registers that survive calls, and move them to and fro at every iteration. */
+static inline __attribute__((always_inline)) bool bc_more_(uint64_t left)
+{
+    if (__builtin_expect(left != 0, 1))
+        return true;
+    bc_stop_();
+    return false;
+}
+
 /* The optimiser cannot see the count, so it can neither unroll the loop nor solve it. */
 static inline __attribute__((always_inline)) uint64_t bc_next_(uint64_t left)
 {
@@ -103,8 +113,13 @@ static inline __attribute__((always_inline)) uint64_t bc_next_(uint64_t left)
     BC_EXTERN_ const struct bc_snippet_ bc_snippet_##name;                                     \
     BC_REGISTER_(name, NULL, &bc_snippet_##name, __VA_ARGS__)
 
-/* Integers and pointers stay in general registers, floats in vector registers. */
-#define BC_PIN_(variable) __asm__ volatile("" : "+r,x"(variable))
+/* Integers and pointers stay in general registers, floats in vector registers. Given the choice,
+ * compilers take a float through a general register, which adds to the chain. */
+#define BC_PIN_(variable)                                                                      \
+    if (__builtin_classify_type(variable) == __builtin_classify_type(1.0))                     \
+        __asm__ volatile("" : "+x"(variable));                                                 \
+    else                                                                                       \
+        __asm__ volatile("" : "+r,x"(variable))
 
 #define BC_FUNCTION_(fn, first, ...)                                                           \
     BC_BENCH_(, "", fn##_latency, __VA_ARGS__)                                                 \
