@@ -38,6 +38,8 @@ static struct order *new_order(const struct measurement *m, const struct subject
         .paired = subject->paired,
         .warm_ups = subject->warm_ups,
         .samples = subject->samples,
+        .in_blocks = kernel_attribute(subject->kernel, BC_WARM_UPS_) != NULL,
+        .first_runs = (unsigned)kernel_number(subject->kernel, BC_FIRST_WARM_UPS_, 0),
     };
     return &bc_mailbox.order;
 }
@@ -121,7 +123,7 @@ static double operations(const struct subject *subject, uint64_t iterations)
 
 static uint64_t fixed_iterations(const struct bc_kernel_ *kernel)
 {
-    if (kernel_attribute(kernel, BC_ONCE_))
+    if (kernel_attribute(kernel, BC_ONCE_) || (kernel->snippet && !kernel->snippet->has_loop))
         return 1;
     return (uint64_t)kernel_number(kernel, BC_ITERATIONS_, 0);
 }
@@ -145,9 +147,10 @@ static void choose_method(const struct measurement *m, struct subject *subject, 
     double pair =
         subject->iteration_ticks * (double)subject->iterations * (subject->paired ? 3 : 1);
     double affordable = (double)ticks_in(m, ROUND_US) / pair;
-    subject->samples =
-        (unsigned)job_number(m->what->job, KEY_SAMPLES, (int64_t)MIN(affordable, SAMPLES) | 1);
+    int64_t samples = kernel_number(kernel, BC_SAMPLES_, (int64_t)MIN(affordable, SAMPLES) | 1);
+    subject->samples = (unsigned)job_number(m->what->job, KEY_SAMPLES, samples);
     subject->warm_ups = pair > (double)slow_ticks ? 0 : subject->samples < SAMPLES ? 1 : 2;
+    subject->warm_ups = (unsigned)kernel_number(kernel, BC_WARM_UPS_, subject->warm_ups);
 }
 
 bool entry_pilot(struct measurement *m, struct subject *subject, struct ending *ending)
@@ -203,7 +206,9 @@ void entry_step(struct measurement *m)
     struct ending ending = {.status = STATUS_OK};
     uint64_t budget = step_budget(m);
 
-    if (try_stepping(m, budget, &ending)) {
+    if (kernel_reads_in_registers(m->subject.kernel)) {
+        error_set(&m->not_stepped, "stepping touches memory, which this snippet forbids");
+    } else if (try_stepping(m, budget, &ending)) {
         m->stepped = (double)report->instructions / operations(&m->subject, report->iterations);
         m->trace_divisor = operations(&m->subject, report->iterations);
         if (!m->subject.kernel->snippet)
@@ -255,8 +260,10 @@ static const char *stretch(const struct measurement *m, const struct subject *su
     uint64_t span = ticks_in(m, span_ms * UINT64_C(1000));
 
     order->iterations = iterations_to_fill(subject, span);
-    order->samples = 1;
-    order->warm_ups = 0;
+    if (!kernel_attribute(subject->kernel, BC_SAMPLES_)) {
+        order->samples = 1;
+        order->warm_ups = 0;
+    }
     order->timeout_ms += span_ms * UINT64_C(10);
     if ((double)order->iterations * subject->iteration_ticks < (double)span)
         return "this kernel fixes its iterations, and a sample is too short for this event";
@@ -270,14 +277,21 @@ bool entry_round(struct measurement *m, const struct subject *subject, const str
     struct order *order = new_order(m, subject, TASK_SAMPLE);
     const struct report *report = &bc_mailbox.report;
     const char *too_short = pass->span_ms ? stretch(m, subject, pass->span_ms, order) : NULL;
-    double divisor = operations(subject, order->iterations);
+    uint64_t iterations = order->iterations;
     bool reference = order->reference = m->estimating && pass == &m->passes[m->time_pass];
 
+    struct pmu_undo undo;
+    const char *refusal = msr_events_set_up(m, pass, &undo);
     const char *problem = enter(m, &counting, ending);
+    pmu_restore(&port_hw, &undo);
     if (ending->status != STATUS_OK)
         return false;
-    round_reduce(&counting, report->samples, reference, divisor, m->scratch, round);
-    round->not_counted = problem ? problem : too_short;
+    *round = (struct round){
+        .aggregate = stats_aggregate_named(kernel_attribute(subject->kernel, BC_AGGREGATE_)),
+        .operations = operations(subject, iterations),
+    };
+    round_reduce(&counting, report->samples, reference, m->scratch, round);
+    round->not_counted = refusal ? refusal : problem ? problem : too_short;
     m->dropped_smi += report->dropped_smi;
     m->dropped_nmi += report->dropped_nmi;
     m->smis_seen |= order->reads.smi_kind != PMU_SMI_UNKNOWN;

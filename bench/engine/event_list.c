@@ -1,4 +1,5 @@
 /* Which events a case counts, and in which passes. */
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -55,6 +56,8 @@ void events_gather(struct measurement *m)
     FOR_EACH_ATTRIBUTE(asked, m->what->kernel, BC_EVENTS_)
     if (!events)
         add_list(m, asked->value);
+    if (!events)
+        msr_events_gather(m);
 }
 
 /* Time is taken beside cycles, or else in a pass of ordinary samples, which may be an empty one. */
@@ -79,13 +82,40 @@ static void choose_time_pass(struct measurement *m)
         m->passes[m->pass_count++] = (struct pmu_pass){.count = 0};
 }
 
+/* How many events, from the first, may share passes. Reads that touch no memory take one counter at
+ * a time, and the writes for one MSR must not bear on anything else. */
+static size_t count_sharing(const struct measurement *m)
+{
+    size_t count = 0;
+
+    while (count < m->event_count && !kernel_reads_in_registers(m->subject.kernel) &&
+           !msr_events_writes(m, count))
+        count++;
+    return count;
+}
+
+static void schedule_by_itself(struct measurement *m, size_t index)
+{
+    struct pmu_event *event = &m->events[index];
+    struct pmu_pass *pass = &m->passes[m->pass_count];
+
+    if (!m->machine->ring0 && !event->reason[0])
+        snprintf(event->reason, sizeof event->reason, "Linux's counters are read through memory");
+    m->pass_count += pmu_schedule(m->pmu, event, 1, pass);
+    pass->slots[0].event = index;
+}
+
 void events_schedule(struct measurement *m)
 {
+    size_t sharing = count_sharing(m);
+
     for (size_t i = 0; i < m->event_count; i++)
         pmu_prove_event(&port_hw, m->pmu, &m->events[i]);
-    if (m->event_count > 0)
-        m->pass_count = pmu_schedule(m->pmu, m->events, m->event_count, m->passes);
+    if (sharing > 0)
+        m->pass_count = pmu_schedule(m->pmu, m->events, sharing, m->passes);
     choose_time_pass(m);
+    for (size_t i = sharing; i < m->event_count; i++)
+        schedule_by_itself(m, i);
     m->estimating =
         events_find(m, "cycles") >= 0 && !events_counted(m, "cycles") && !m->pmu->cpu.emulated;
 }

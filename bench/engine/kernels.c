@@ -6,7 +6,10 @@
 #include <strings.h>
 
 #include "json.h"
+#include "measure.h"
 #include "plan.h"
+
+#define MAX_WARM_UPS 1000000000
 
 #pragma GCC visibility push(hidden)
 extern const struct bc_kernel_ *bc_kernels_start[], *bc_kernels_end[];
@@ -47,6 +50,11 @@ int64_t kernel_number(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ k
     return text && number_parse(text, &number, &ignored) ? number : otherwise;
 }
 
+bool kernel_reads_in_registers(const struct bc_kernel_ *kernel)
+{
+    return kernel->snippet && kernel->snippet->by_rdpmc[0];
+}
+
 bool bc_core_has(const struct pmu_cpu *cpu, const char *sets, char missing[32])
 {
     char set[MAX_ITEM];
@@ -84,13 +92,14 @@ static bool check_sets(const char *sets, struct error *error)
     return true;
 }
 
-static bool check_count(const char *text, int64_t most, struct error *error)
+static bool check_count(const char *text, int64_t least, int64_t most, struct error *error)
 {
     int64_t count;
 
     return number_parse(text, &count, error) &&
-           ((count >= 1 && count <= most) ||
-            error_set(error, "%s is not between 1 and %lld", text, (long long)most));
+           ((count >= least && count <= most) ||
+            error_set(error, "%s is not between %lld and %lld", text, (long long)least,
+                      (long long)most));
 }
 
 static bool check_sweep(const struct bc_kernel_ *kernel, const struct bc_attribute_ *attribute,
@@ -126,9 +135,22 @@ static bool check_attribute(const struct bc_kernel_ *kernel, const struct bc_att
     case BC_EVENTS_:
         return events_check(value, error) || error_locate(error, "BC_EVENTS");
     case BC_ROUNDS_:
-        return check_count(value, MAX_ROUNDS, error) || error_locate(error, "BC_ROUNDS");
+        return check_count(value, 1, MAX_ROUNDS, error) || error_locate(error, "BC_ROUNDS");
     case BC_ITERATIONS_:
-        return check_count(value, INT32_MAX, error) || error_locate(error, "BC_ITERATIONS");
+        return check_count(value, 1, INT32_MAX, error) || error_locate(error, "BC_ITERATIONS");
+    case BC_SAMPLES_:
+        return check_count(value, 1, MAX_SAMPLES, error) || error_locate(error, "BC_SAMPLES");
+    case BC_WARM_UPS_:
+    case BC_FIRST_WARM_UPS_:
+        return check_count(value, 0, MAX_WARM_UPS, error) || error_locate(error, "BC_WARM_UPS");
+    case BC_AGGREGATE_:
+        return stats_aggregate_named(value) ||
+               error_set(error,
+                         "BC_AGGREGATE: '%s' is not median, upper-median, trimmed-mean, "
+                         "min or max",
+                         value);
+    case BC_MSR_EVENT_:
+        return msr_events_check(attribute, error) || error_locate(error, "BC_MSR_EVENT");
     default:
         return true;
     }

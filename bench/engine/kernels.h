@@ -20,6 +20,8 @@ const struct bc_kernel_ *kernel_named(const char *name);
 const char *kernel_attribute(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind);
 int64_t kernel_number(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind,
                       int64_t otherwise);
+/* Is it a snippet with no_mem=1? */
+bool kernel_reads_in_registers(const struct bc_kernel_ *kernel);
 /* Says why not, if the kernel cannot run on this core. */
 bool kernel_can_run(const struct bc_kernel_ *kernel, const struct pmu_cpu *cpu, bool ring0,
                     struct error *why_not);

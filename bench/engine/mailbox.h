@@ -38,6 +38,8 @@ struct order {
     bool paired;           /* 2N against N; otherwise N against an empty pair of reads. */
     unsigned warm_ups;     /* Pairs that are not kept. */
     unsigned samples;      /* Pairs that are. */
+    bool in_blocks;        /* All the shorter samples, then the longer, each after `warm_ups`. */
+    unsigned first_runs;   /* Not kept either, and before both blocks. */
     bool reference;        /* Time the reference chains beside each pair. */
     uint64_t sample_ticks; /* How long the pilot's sample, or the whole profile, should last. */
     uint64_t slow_ticks;   /* The pilot does not repeat an iteration that is longer. */

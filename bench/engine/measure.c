@@ -27,6 +27,7 @@ static void allocate_results(struct measurement *m)
     for (size_t i = 0; i < m->event_count; i++)
         m->series[i] =
             (struct series){.values = new_series(m->rounds), .cycles = new_series(m->rounds)};
+    readings_allocate(m);
     m->ticks = new_series(m->rounds);
     m->estimates = new_series(m->rounds);
     m->versus.ratios = new_series(m->rounds);
@@ -75,6 +76,7 @@ void measurement_free(struct measurement *m)
         release(m->series[i].values);
         release(m->series[i].cycles);
     }
+    readings_free(m);
     void *blocks[] = {m->events,        m->passes,     m->series,  m->ticks, m->estimates,
                       m->versus.ratios, m->executions, m->profile, m};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
@@ -146,6 +148,7 @@ static bool take_round(struct measurement *m)
     if (!entry_round(m, &m->subject, &m->passes[pass], &round, &m->ending))
         return false;
     keep_counts(m, &m->passes[pass], &round, number);
+    readings_keep(m, &m->passes[pass], &round);
     if (pass == m->time_pass) {
         m->ticks[number] = round.ticks;
         m->estimates[number] = round.estimate;

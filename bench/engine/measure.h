@@ -35,6 +35,7 @@ struct measurement {
 
     struct pmu_event *events;
     struct series *series;
+    struct readings *readings; /* NULL unless the kernel asks for them. */
     size_t event_count;
     struct pmu_pass *passes;
     size_t pass_count;
@@ -105,6 +106,8 @@ void entry_profile(struct measurement *m);
 
 /* One round of one pass, per operation. */
 struct round {
+    stats_aggregate *aggregate; /* Of the samples of one length. */
+    double operations;          /* By which the two lengths differ. */
     double ticks, estimate, counts[PMU_MAX_READS];
     bool chains_disagree, clustered;
     const char *not_counted;
@@ -117,9 +120,28 @@ double work_amount(const struct subject *subject, const char *unit);
 /* round.c */
 
 #define ROUND_SCRATCH ((size_t)2 * MAX_SAMPLES * (PMU_MAX_READS + 1))
-/* Turns the samples in the mailbox into a round. `divisor` is the operations in a difference. */
-void round_reduce(const struct counting *counting, unsigned samples, bool reference, double divisor,
+/* Turns the samples in the mailbox into a round whose aggregate and operations are set. */
+void round_reduce(const struct counting *counting, unsigned samples, bool reference,
                   double *scratch, struct round *round);
+
+/* readings.c */
+
+void readings_allocate(struct measurement *m);
+/* Takes them from the mailbox, after entry_round(). */
+void readings_keep(struct measurement *m, const struct pmu_pass *pass, const struct round *round);
+/* Adds them to the metric of an event or, for an `index` of event_count, to that of ticks. */
+void readings_write(const struct measurement *m, size_t index, struct text *out);
+void readings_free(struct measurement *m);
+
+/* msr_writes.c */
+
+bool msr_events_check(const struct bc_attribute_ *attribute, struct error *error);
+void msr_events_gather(struct measurement *m);
+/* The writes that an event needs, as text; NULL unless it is a BC_MSR_EVENT. */
+const char *msr_events_writes(const struct measurement *m, size_t event);
+/* Makes the writes of a pass. Returns NULL, or why it could not, with nothing left changed. */
+const char *msr_events_set_up(const struct measurement *m, const struct pmu_pass *pass,
+                              struct pmu_undo *undo);
 
 /* selftest.c. These leave all kernels but the selftest's alone. */
 

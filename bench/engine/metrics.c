@@ -122,6 +122,8 @@ static void write_event(const struct measurement *m, size_t index, struct text *
         json_optional(out, "unit", event->unit);
         json_optional(out, "encoding", event->encoding);
         json_optional(out, "counter", m->series[index].counter);
+        json_optional(out, "writes", msr_events_writes(m, index));
+        readings_write(m, index, out);
     }
     json_close(out, '}');
 }
@@ -178,6 +180,7 @@ void metrics_write(const struct measurement *m, struct text *out)
         if (!m->events[i].internal)
             write_event(m, i, out);
     open_metric(m, "ticks", time, out);
+    readings_write(m, m->event_count, out);
     json_close(out, '}');
 
     for (size_t i = 0; i < m->rounds; i++)

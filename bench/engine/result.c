@@ -18,7 +18,8 @@ static void write_method(const struct measurement *m, struct text *out)
     json_integer(out, "passes", (int64_t)m->pass_count);
     if (snippet)
         json_integer(out, "copies", (int64_t)snippet->copies);
-    json_bool(out, "loop_included", !snippet);
+    json_optional(out, "aggregate", kernel_attribute(subject->kernel, BC_AGGREGATE_));
+    json_bool(out, "loop_included", !snippet || (snippet->has_loop && !snippet->shorter_copies));
     json_close(out, '}');
 
     json_open(out, "dropped", '{');
@@ -153,6 +154,16 @@ static void write_warnings(const struct measurement *m, struct text *out)
     text_free(&warnings);
 }
 
+static void write_notes(const struct bc_kernel_ *kernel, struct text *out)
+{
+    if (!kernel_attribute(kernel, BC_NOTE_))
+        return;
+    json_open(out, "notes", '{');
+    FOR_EACH_ATTRIBUTE(note, kernel, BC_NOTE_)
+    json_string(out, note->key, note->value);
+    json_close(out, '}');
+}
+
 void result_write(const struct measurement *m, struct text *out)
 {
     static const char *const statuses[] = {"ok", "skipped", "failed", "fault", "timeout"};
@@ -179,6 +190,7 @@ void result_write(const struct measurement *m, struct text *out)
     json_optional(out, "pages", m->page_bytes ? pages : NULL);
     write_conditions(m, out);
     write_warnings(m, out);
+    write_notes(m->subject.kernel, out);
     json_optional(out, "log", m->log);
     json_number(out, "seconds", m->seconds);
 }

@@ -6,15 +6,15 @@
 #define CHAIN_TOLERANCE 0.15
 
 /* `both` holds the shorter samples and then the longer ones. It is left sorted. */
-static double difference(double *both, unsigned samples)
+static double difference(stats_aggregate *aggregate, double *both, unsigned samples)
 {
     size_t shorter = stats_sort(both, samples), longer = stats_sort(both + samples, samples);
 
-    return stats_median(both + samples, longer) - stats_median(both, shorter);
+    return aggregate(both + samples, longer) - aggregate(both, shorter);
 }
 
-static void reduce_counts(const struct counting *counting, unsigned samples, double divisor,
-                          double *scratch, struct round *round)
+static void reduce_counts(const struct counting *counting, unsigned samples, double *scratch,
+                          struct round *round)
 {
     size_t slots = counting->pass->count;
     double counts[PMU_MAX_READS];
@@ -27,7 +27,8 @@ static void reduce_counts(const struct counting *counting, unsigned samples, dou
             scratch[slot * 2 * samples + i] = counts[slot];
     }
     for (size_t slot = 0; slot < slots; slot++)
-        round->counts[slot] = difference(scratch + slot * 2 * samples, samples) / divisor;
+        round->counts[slot] =
+            difference(round->aggregate, scratch + slot * 2 * samples, samples) / round->operations;
 }
 
 /* Ticks per cycle, by the medians and by the fastest samples. */
@@ -37,7 +38,7 @@ static double chain_rate(enum chain chain, unsigned samples, double *scratch, do
 
     for (size_t i = 0; i < 2 * (size_t)samples; i++)
         scratch[i] = (double)bc_mailbox.pairs[i % samples].chains[chain][i / samples];
-    double typical = difference(scratch, samples) / cycles;
+    double typical = difference(stats_median, scratch, samples) / cycles;
     *best = (scratch[samples] - scratch[0]) / cycles;
     return typical;
 }
@@ -52,16 +53,16 @@ static void estimate_cycles(unsigned samples, double *scratch, struct round *rou
     round->estimate = round->ticks / ticks_per_cycle;
 }
 
-void round_reduce(const struct counting *counting, unsigned samples, bool reference, double divisor,
+void round_reduce(const struct counting *counting, unsigned samples, bool reference,
                   double *scratch, struct round *round)
 {
-    *round = (struct round){.estimate = MISSING};
+    round->estimate = MISSING;
     for (size_t i = 0; i < 2 * (size_t)samples; i++)
         scratch[i] = (double)bc_mailbox.pairs[i % samples].readings[i / samples].ticks;
-    round->ticks = difference(scratch, samples) / divisor;
+    round->ticks = difference(round->aggregate, scratch, samples) / round->operations;
     round->clustered = stats_two_clusters(scratch + samples, samples);
 
-    reduce_counts(counting, samples, divisor, scratch, round);
+    reduce_counts(counting, samples, scratch, round);
     if (reference && samples > 0)
         estimate_cycles(samples, scratch, round);
 }

@@ -2,6 +2,7 @@
 #include "stats.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MARGIN 0.01
 
@@ -26,6 +27,49 @@ size_t stats_sort(double *values, size_t count)
 double stats_median(const double *sorted, size_t count)
 {
     return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : MISSING;
+}
+
+static double upper_median(const double *sorted, size_t count)
+{
+    return count ? sorted[count / 2] : MISSING;
+}
+
+/* Without the lowest fifth and the highest. */
+static double trimmed_mean(const double *sorted, size_t count)
+{
+    size_t dropped = count / 5;
+    double sum = 0;
+
+    for (size_t i = dropped; i < count - dropped; i++)
+        sum += sorted[i];
+    return count ? sum / (double)(count - 2 * dropped) : MISSING;
+}
+
+static double minimum(const double *sorted, size_t count)
+{
+    return count ? sorted[0] : MISSING;
+}
+
+static double maximum(const double *sorted, size_t count)
+{
+    return count ? sorted[count - 1] : MISSING;
+}
+
+stats_aggregate *stats_aggregate_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        stats_aggregate *function;
+    } known[] = {{"median", stats_median},
+                 {"upper-median", upper_median},
+                 {"trimmed-mean", trimmed_mean},
+                 {"min", minimum},
+                 {"max", maximum}};
+
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (!name || strcmp(name, known[i].name) == 0)
+            return known[i].function;
+    return NULL;
 }
 
 bool stats_interval(const double *sorted, size_t count, double interval[2])

@@ -12,6 +12,10 @@
 size_t stats_sort(double *values, size_t count);
 /* The rest take sorted values. */
 double stats_median(const double *sorted, size_t count);
+/* One figure for many. */
+typedef double stats_aggregate(const double *sorted, size_t count);
+/* By the name that BC_AGGREGATE gives it, or NULL if there is none such. No name: the median. */
+stats_aggregate *stats_aggregate_named(const char *name);
 /* The narrowest pair of ranks that holds the true median with 95% confidence, whatever the
  * distribution. There is none for fewer than six values. */
 bool stats_interval(const double *sorted, size_t count, double interval[2]);

@@ -28,9 +28,12 @@
  * to the middle of zeroed 1 MiB areas, R15 counts the loop, the other registers start at 0. */
 #define BC_ASM(name, unroll, init, ...) BC_ASM_WITH(name, unroll, "", init, "", __VA_ARGS__)
 /* BC_ASM_WITH(name, unroll, "options", "init", "late init", "body"): late init runs after the
- * counters were read. The options are listed in docs/kernels.md. */
+ * counters were read. The options are listed in docs/snippets.md. */
 #define BC_ASM_WITH(name, unroll, options, init, late_init, ...) \
-    BC_ASM_(name, unroll, options, init, late_init, __VA_ARGS__, BC_END_)
+    BC_ASM_FULL(name, unroll, options, "", init, late_init, __VA_ARGS__)
+/* The same with "one-time init" in front of "init": it runs once, before all samples. */
+#define BC_ASM_FULL(name, unroll, options, one_time_init, init, late_init, ...) \
+    BC_ASM_(name, unroll, options, one_time_init, init, late_init, __VA_ARGS__, BC_END_)
 
 /* BC_FUNCTION(fn, first) for `T fn(T)`: the kernels fn_latency and fn_throughput. */
 #define BC_FUNCTION(fn, ...) BC_FUNCTION_(fn, __VA_ARGS__, BC_END_)
@@ -55,6 +58,25 @@
 /* Another name under which `select` finds this kernel, optionally with a sweep of its own. */
 #define BC_GROUP(group) BC_ATTRIBUTE_(BC_GROUP_, group, "")
 #define BC_GROUP_SWEEP(group, key, values) BC_ATTRIBUTE_(BC_GROUP_, group, key "=" values)
+
+/* Attributes that take the sampling into the kernel's own hands; see docs/snippets.md. */
+
+/* The default number of samples of each length in a round. */
+#define BC_SAMPLES(count) BC_ATTRIBUTE_(BC_SAMPLES_, "", BC_TEXT_(count))
+/* Sample one length after the other instead of in turns, each after `count` runs that are not kept,
+ * and all that after `first` more. */
+#define BC_WARM_UPS(first, count)                           \
+    BC_ATTRIBUTE_(BC_FIRST_WARM_UPS_, "", BC_TEXT_(first)), \
+        BC_ATTRIBUTE_(BC_WARM_UPS_, "", BC_TEXT_(count))
+/* What stands for the samples of one length: median, upper-median, trimmed-mean, min or max. */
+#define BC_AGGREGATE(name) BC_ATTRIBUTE_(BC_AGGREGATE_, "", name)
+/* Keep every sample of the last round in the record. */
+#define BC_READINGS BC_ATTRIBUTE_(BC_READINGS_, "", "")
+/* Count an MSR after writes that set it up, and undo them: ("cbo0", 0x706, "0x700=0x408f34"). */
+#define BC_MSR_EVENT(tag, address, writes) \
+    BC_ATTRIBUTE_(BC_MSR_EVENT_, "msr:" BC_TEXT_(address) ":" tag, writes)
+/* Text for the kernel's results to carry. */
+#define BC_NOTE(key, text) BC_ATTRIBUTE_(BC_NOTE_, key, text)
 
 /* The timed loop: BC_LOOP { }, or BC_SAMPLE { reset; BC_TIMED { } check; }. */
 

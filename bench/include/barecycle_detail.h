@@ -39,6 +39,13 @@ enum bc_attribute_kind_ {
     BC_ROUNDS_,
     BC_ITERATIONS_,
     BC_GROUP_,
+    BC_SAMPLES_,
+    BC_WARM_UPS_,
+    BC_FIRST_WARM_UPS_,
+    BC_AGGREGATE_,
+    BC_READINGS_,
+    BC_MSR_EVENT_,
+    BC_NOTE_,
 };
 
 struct bc_attribute_ {
@@ -52,6 +59,10 @@ struct bc_snippet_ {
     const char *shorter_body, *longer_body; /* Their first copies. */
     uint64_t shorter_copies, copies;        /* The longer run has their sum. */
     uint64_t copy_bytes;
+    const char *one_time;
+    uint64_t has_loop;
+    /* With no_mem=1, the shorter and longer runs again. The first two then read only the TSC. */
+    const char *by_rdpmc[2], *by_rdmsr[2];
 };
 
 struct bc_kernel_ {
@@ -108,8 +119,8 @@ static inline __attribute__((always_inline)) uint64_t bc_next_(uint64_t left)
     BC_REGISTER_(name, bc_body_##name, NULL, BC_ATTRIBUTE_(BC_NEEDS_, "", sets), __VA_ARGS__); \
     target static void bc_body_##name(__attribute__((unused)) struct bc *bc)
 
-#define BC_ASM_(name, unroll, options, init, late_init, body, ...)                             \
-    __asm__(BC_SNIPPET_CODE_(#name, BC_TEXT_(unroll), options, init, late_init, body));        \
+#define BC_ASM_(name, unroll, options, one_time, init, late_init, body, ...)                   \
+    BC_SNIPPET_(name, BC_TEXT_(unroll), options, one_time, init, late_init, body)              \
     BC_EXTERN_ const struct bc_snippet_ bc_snippet_##name;                                     \
     BC_REGISTER_(name, NULL, &bc_snippet_##name, __VA_ARGS__)
 

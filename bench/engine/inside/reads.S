@@ -73,6 +73,13 @@
     jmp [rip + resume_at]
     .endm
 
+/* Whatever the kernel did to the flags, C needs DF clear and the deadline needs IF set. */
+    .macro back_to_c
+    mov rsp, [rip + caller_rsp]
+    push 0x202
+    popfq
+    .endm
+
     .bss
     .balign 64
     label bc_reads
@@ -128,9 +135,7 @@ flags_stack:
     label bc_stop_msrs_end
     read_ticks READS_AFTER
 stopped:
-    mov rsp, [rip + caller_rsp]
-    push 0x202 /* Whatever the kernel did to the flags, C needs DF clear and the deadline IF set. */
-    popfq
+    back_to_c
     jmp bc_stopped
 
     label bc_stop_perf
@@ -188,6 +193,21 @@ bc_stop_:
     jmp [rip + resume_at]
 
 /* What the code of a snippet refers to. */
+    label bc_snippet_leave_
+    back_to_c
+    ret
+
+/* With no_mem=1 it brings the one difference that it took, and the first reading stays 0. */
+    label bc_snippet_sum_
+    shl r9, 32
+    add r8, r9
+    .irp value, VALUES_TICKS, VALUES_PMCS, VALUES_MSRS
+    mov READS(READS_AFTER + \value), r8
+    .endr
+    jmp stopped
+
+    .globl bc_snippet_index_
+    .set bc_snippet_index_, bc_reads + READS_SOLE_INDEX
     .globl bc_snippet_stop_, bc_snippet_loops_, bc_snippet_start_, bc_snippet_rax_
     .set bc_snippet_stop_, bc_reads + READS_STOP
     .set bc_snippet_loops_, bc_reads + READS_ITERATIONS

@@ -12,11 +12,12 @@
 #define READS_START_PMCS 24
 #define READS_STOP_MSRS 32
 #define READS_STOP_PMCS 40
-#define READS_PERF_FD 48
+#define READS_SOLE_INDEX 48 /* The one counter or MSR that a snippet with no_mem=1 reads. */
 #define READS_ITERATIONS 56
 #define READS_START_CALLER 64
 #define READS_STOP_CALLER 72
-#define READS_PMC_INDEX 80
+#define READS_PERF_FD 80
+#define READS_PMC_INDEX 88
 #define READS_MSR_INDEX (READS_PMC_INDEX + 4 * READS_PMCS)
 #define READS_BEFORE (READS_MSR_INDEX + 4 * READS_MSRS)
 #define READS_AFTER (READS_BEFORE + VALUES_BYTES)
@@ -41,8 +42,9 @@ struct values {
 struct reads {
     const char *start, *stop;
     const char *start_msrs, *start_pmcs, *stop_msrs, *stop_pmcs;
-    uint64_t perf_fd, iterations;
+    uint64_t sole_index, iterations;
     const char *start_caller, *stop_caller;
+    uint64_t perf_fd;
     uint32_t pmc_index[READS_PMCS], msr_index[READS_MSRS];
     struct values before, after;
 };

@@ -30,6 +30,7 @@ void bc_sampler_prepare(void)
     bc_reads.stop_pmcs = (const char *)((uintptr_t)bc_stop_pmcs_end - pmc_bytes);
     bc_reads.start_msrs = (const char *)((uintptr_t)bc_start_msrs_end - msr_bytes);
     bc_reads.stop_msrs = (const char *)((uintptr_t)bc_stop_msrs_end - msr_bytes);
+    bc_reads.sole_index = reads->pmc_count > 0 ? reads->pmcs[0] : reads->msrs[0];
     bc_reads.perf_fd = (uint64_t)order->perf_fd;
 }
 
@@ -149,6 +150,15 @@ static void clear_vector_registers(void)
             ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; pxor %xmm\\n, %xmm\\n; .endr");
 }
 
+static const char *entry_of(const struct bc_snippet_ *snippet, bool longer)
+{
+    if (snippet->by_rdpmc[longer] && order->reads.pmc_count > 0)
+        return snippet->by_rdpmc[longer];
+    if (snippet->by_rdmsr[longer] && order->reads.msr_count > 0)
+        return snippet->by_rdmsr[longer];
+    return longer ? snippet->longer : snippet->shorter;
+}
+
 void bc_run_snippet(struct bc *bc, const struct bc_snippet_ *snippet)
 {
     char *middles[AREAS];
@@ -162,9 +172,11 @@ void bc_run_snippet(struct bc *bc, const struct bc_snippet_ *snippet)
     }
     bc_mailbox.report.start = (uint32_t)(snippet->longer_body - bc_image_start);
     bc_mailbox.report.stop = bc_mailbox.report.start + (uint32_t)snippet->copy_bytes;
+    clear_vector_registers();
+    bc_enter_snippet(snippet->one_time, middles);
     while (bc_sample_(bc)) {
         bc_arm();
         clear_vector_registers();
-        bc_enter_snippet(sample.longer ? snippet->longer : snippet->shorter, middles);
+        bc_enter_snippet(entry_of(snippet, sample.longer), middles);
     }
 }

@@ -118,6 +118,35 @@ static bool next_for_round(unsigned turn, const struct reading *last, struct sam
     return true;
 }
 
+/* The same samples, one length after the other, so that each has the caches to itself. */
+static bool next_in_blocks(unsigned turn, const struct reading *last, struct sample *next)
+{
+    static unsigned runs, kept[2];
+    static bool longer;
+    const struct bc_snippet_ *snippet = order->kernel->snippet;
+
+    if (turn > order->first_runs && ++runs > order->warm_ups) {
+        bc_mailbox.pairs[kept[longer]].readings[longer] = *last;
+        report->dropped_smi += bc_hit_by_smi;
+        report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
+        kept[longer] += !bc_hit_by_smi && !bc_hit_by_nmi;
+    }
+    if (kept[longer] == order->samples || runs > order->warm_ups + 2 * order->samples) {
+        if (longer) {
+            report->samples = kept[0] < kept[1] ? kept[0] : kept[1];
+            for (unsigned i = 0; order->reference && i < report->samples; i++)
+                time_chains(&bc_mailbox.pairs[i]);
+            return false;
+        }
+        longer = true;
+        runs = 0;
+    }
+    bool shorter_is_empty = !order->paired || (snippet && snippet->shorter_copies == 0);
+    *next = half(order->iterations, order->paired,
+                 turn < order->first_runs ? shorter_is_empty : longer);
+    return true;
+}
+
 static bool next_for_profile(unsigned turn, struct sample *next)
 {
     static uint64_t started;
@@ -140,6 +169,6 @@ bool bc_schedule(const struct reading *last, struct sample *next)
     case TASK_PROFILE:
         return next_for_profile(turn++, next);
     default:
-        return next_for_round(turn++, last, next);
+        return (order->in_blocks ? next_in_blocks : next_for_round)(turn++, last, next);
     }
 }
