@@ -12,7 +12,7 @@ const uint16_t pmu_filter_msrs[PMU_FILTERS] = {0x1a6, 0x1a7, 0x3f6, 0x3f7,
 #define UMASK(event, umask) WITH(event, SELECT_UMASK, CODE(0, umask))
 #define ON(allowed) .counters = (allowed)
 #define ANYWHERE ON(ANY_GENERAL)
-#define OFFCORE .filters = BIT(FILTER_1A6) | BIT(FILTER_1A7)
+#define OFFCORE .filters = (BIT(FILTER_1A6) | BIT(FILTER_1A7))
 #define LATENCY .alone = true, .filters = LATENCY_FILTER
 #define FRONTEND .alone = true, .filters = FRONTEND_FILTER
 #define THE_REST {EVENTS(0x00, 0xff), ANYWHERE}

@@ -12,6 +12,7 @@
 #define SPEEDSTEP_ON BIT(16)
 #define TURBO_DISENGAGED BIT(32)
 #define AMD_BOOST_OFF BIT(25)
+#define AMD_LFENCE_SERIALISES BIT(1)
 #define HWP_PACKAGE_CONTROL BIT(42)
 
 struct setter {
@@ -174,6 +175,17 @@ static void apply(const struct setter *setter, bool (*action)(const struct sette
         pmu_restore_to(setter->hw, setter->undo, mark);
 }
 
+/* On AMD before Zen 3, LFENCE holds nothing back until an operating system asks for it, and a read
+ * of a counter could then overtake the code that it measures. Families 0Fh and 11h always wait. */
+static void make_lfence_wait(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu_undo *undo)
+{
+    const struct pmu_cpu *cpu = &pmu->cpu;
+
+    if (pmu->proved && cpu_has_amd_registers(cpu) && !cpu->emulated && cpu->family >= 0x10 &&
+        cpu->family != 0x11 && !has_bit(pmu_leaf(hw, 0x80000021, 0).eax, 2))
+        pmu_change(hw, undo, AMD_DECODE_CONFIG, AMD_LFENCE_SERIALISES, AMD_LFENCE_SERIALISES);
+}
+
 size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           enum pmu_prefetch prefetch, enum pmu_frequency frequency,
                           struct pmu_control out[2], struct pmu_undo *undo)
@@ -182,6 +194,7 @@ size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
     struct setter setter = {hw, &pmu->cpu, pmu->hwp_was_on, out, undo};
 
     undo->count = 0;
+    make_lfence_wait(hw, pmu, undo);
     if (prefetch != PMU_PREFETCH_AS_FOUND) {
         *setter.control = (struct pmu_control){.name = "prefetch", .wanted = off ? "off" : "on"};
         apply(&setter, set_prefetch, off);

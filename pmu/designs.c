@@ -37,7 +37,8 @@ EVENTS(arctic_wolf,  INTEL, 0, 0, 0, 0, 0, CODE(0xc2, 2));
 EVENTS(amd, AMD(0, 0));
 EVENTS(k10, AMD(0, 0), 0, 0, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
 EVENTS(bobcat, AMD(0, 0), 0, 0, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 0xc), CODE(0xc1, 0));
-EVENTS(bulldozer, AMD(0, 0), DISPATCHED, CODE(0x41, 1), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
+EVENTS(bulldozer, AMD(0, 0), DISPATCHED,
+       CODE(0x41, 1), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
 EVENTS(jaguar, AMD(0, 0), DISPATCHED, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 0xc), CODE(0xc1, 0));
 EVENTS(zen, AMD(0, 0), ZEN);
 EVENTS(zen2, AMD(0, CODE(0x43, 0x48)), ZEN);
@@ -60,7 +61,8 @@ static const struct pmu_design
     nehalem = {"Nehalem", nehalem_events, R(nehalem), NULL, NEHALEM, 0xf},
     westmere = {"Westmere", nehalem_events, R(westmere), NULL, NEHALEM, 0xf},
     westmere_ex = {"Westmere", nehalem_events, R(westmere_ex), NULL, NEHALEM, 0xf},
-    sandy_bridge = {"Sandy Bridge", sandy_bridge_events, R(sandy_bridge), T(sandy_bridge), MODERN, 0xf},
+    sandy_bridge = {"Sandy Bridge", sandy_bridge_events, R(sandy_bridge),
+        T(sandy_bridge), MODERN, 0xf},
     ivy_bridge = {"Ivy Bridge", ivy_bridge_events, R(haswell), T(sandy_bridge), MODERN, 0xf},
     haswell = {"Haswell", haswell_events, R(haswell), T(sandy_bridge), MODERN, 0xf},
     broadwell = {"Broadwell", haswell_events, R(haswell), T(sandy_bridge), MODERN, 0xf},
@@ -69,9 +71,12 @@ static const struct pmu_design
     sunny_cove = {"Sunny Cove", haswell_events, R(sunny_cove), T(sunny_cove), MODERN, 0xf},
     willow_cove = {"Willow Cove", haswell_events, R(sunny_cove), T(sunny_cove), MODERN, 0xf},
     cypress_cove = {"Cypress Cove", haswell_events, R(sunny_cove), T(sunny_cove), MODERN, 0xf},
-    golden_cove = {"Golden Cove", golden_cove_events, R(golden_cove), T(golden_cove), MODERN | HIDES_COUNTERS, 0xf},
-    raptor_cove = {"Raptor Cove", golden_cove_events, R(golden_cove), T(golden_cove), MODERN | HIDES_COUNTERS, 0xf},
-    redwood_cove = {"Redwood Cove", golden_cove_events, R(golden_cove), T(golden_cove), MODERN, 0xf},
+    golden_cove = {"Golden Cove", golden_cove_events, R(golden_cove),
+        T(golden_cove), MODERN | HIDES_COUNTERS, 0xf},
+    raptor_cove = {"Raptor Cove", golden_cove_events, R(golden_cove),
+        T(golden_cove), MODERN | HIDES_COUNTERS, 0xf},
+    redwood_cove = {"Redwood Cove", golden_cove_events, R(golden_cove),
+        T(golden_cove), MODERN, 0xf},
     lion_cove = {"Lion Cove", golden_cove_events, R(lion_cove), T(lion_cove), MODERN, 0xf},
     cougar_cove = {"Cougar Cove", golden_cove_events, R(lion_cove), T(lion_cove), MODERN, 0xf},
     coyote_cove = {"Coyote Cove", coyote_cove_events, R(coyote_cove), T(lion_cove), MODERN, 0xf},
@@ -79,7 +84,8 @@ static const struct pmu_design
     bonnell = {"Bonnell", bonnell_events, NULL, NULL, 0, 0},
     silvermont = {"Silvermont", silvermont_events, R(silvermont), NULL, SILVERMONT, 0x5},
     airmont = {"Airmont", silvermont_events, R(silvermont), NULL, SILVERMONT, 0x5},
-    knights = {"Knights Landing", silvermont_events, R(silvermont), NULL, COUNTS_SMIS | HAS_ENERGY, 0},
+    knights = {"Knights Landing", silvermont_events, R(silvermont),
+        NULL, COUNTS_SMIS | HAS_ENERGY, 0},
     goldmont = {"Goldmont", goldmont_events, R(silvermont), NULL, MODERN, 0x5},
     goldmont_plus = {"Goldmont Plus", goldmont_events, R(silvermont), NULL, MODERN, 0x5},
     tremont = {"Tremont", tremont_events, R(silvermont), T(tremont), MODERN, 0xf},
@@ -113,7 +119,8 @@ static const struct pmu_design
     shijidadao = {"ShiJiDaDao", no_events, NULL, NULL, 0, 0};
 
 #define ONE(model, design, product) {PMU_INTEL, 6, model, model, 0, &(design), product}
-#define KIND(family, model, id, design, product) {PMU_INTEL, family, model, model, id, &(design), product}
+#define KIND(family, model, id, design, product) \
+    {PMU_INTEL, family, model, model, id, &(design), product}
 #define HYBRID(family, model, generation, big, small, product) \
     KIND(family, model, CORE_TYPE_BIG << 24 | (generation), big, product), \
     KIND(family, model, CORE_TYPE_ATOM << 24 | (generation), small, product)
@@ -186,14 +193,22 @@ const struct pmu_model pmu_models[] = {
     RANGE(AMD, 0x15, 0x30, 0x5f, steamroller, "Family 15h"),
     RANGE(AMD, 0x15, 0x60, 0xff, excavator, "Family 15h"),
     RANGE(AMD, 0x16, 0x00, 0xff, jaguar, "Family 16h"),
-    RANGE(AMD, 0x17, 0x00, 0x2f, zen, "Family 17h"), RANGE(AMD, 0x17, 0x50, 0x5f, zen, "Family 17h"),
-    RANGE(AMD, 0x17, 0x30, 0x4f, zen2, "Family 17h"), RANGE(AMD, 0x17, 0x60, 0xff, zen2, "Family 17h"),
-    RANGE(AMD, 0x19, 0x00, 0x0f, zen3, "Family 19h"), RANGE(AMD, 0x19, 0x20, 0x5f, zen3, "Family 19h"),
-    RANGE(AMD, 0x19, 0x10, 0x1f, zen4, "Family 19h"), RANGE(AMD, 0x19, 0x60, 0xaf, zen4, "Family 19h"),
-    RANGE(AMD, 0x1a, 0x00, 0x2f, zen5, "Family 1Ah"), RANGE(AMD, 0x1a, 0x40, 0x4f, zen5, "Family 1Ah"),
-    RANGE(AMD, 0x1a, 0x60, 0x7f, zen5, "Family 1Ah"), RANGE(AMD, 0x1a, 0xd0, 0xd7, zen5, "Family 1Ah"),
-    RANGE(AMD, 0x1a, 0x50, 0x5f, zen6, "Family 1Ah"), RANGE(AMD, 0x1a, 0x80, 0xaf, zen6, "Family 1Ah"),
-    RANGE(AMD, 0x1a, 0xc0, 0xcf, zen6, "Family 1Ah"), RANGE(AMD, 0x1a, 0xd8, 0xef, zen6, "Family 1Ah"),
+    RANGE(AMD, 0x17, 0x00, 0x2f, zen, "Family 17h"),
+    RANGE(AMD, 0x17, 0x50, 0x5f, zen, "Family 17h"),
+    RANGE(AMD, 0x17, 0x30, 0x4f, zen2, "Family 17h"),
+    RANGE(AMD, 0x17, 0x60, 0xff, zen2, "Family 17h"),
+    RANGE(AMD, 0x19, 0x00, 0x0f, zen3, "Family 19h"),
+    RANGE(AMD, 0x19, 0x20, 0x5f, zen3, "Family 19h"),
+    RANGE(AMD, 0x19, 0x10, 0x1f, zen4, "Family 19h"),
+    RANGE(AMD, 0x19, 0x60, 0xaf, zen4, "Family 19h"),
+    RANGE(AMD, 0x1a, 0x00, 0x2f, zen5, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0x40, 0x4f, zen5, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0x60, 0x7f, zen5, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0xd0, 0xd7, zen5, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0x50, 0x5f, zen6, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0x80, 0xaf, zen6, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0xc0, 0xcf, zen6, "Family 1Ah"),
+    RANGE(AMD, 0x1a, 0xd8, 0xef, zen6, "Family 1Ah"),
     RANGE(HYGON, 0x18, 0x00, 0x03, dhyana, "Hygon"), RANGE(HYGON, 0x18, 0x04, 0xff, hygon, "Hygon"),
 
     RANGE(ZHAOXIN, 6, 0x0f, 0x0f, zx_c, "ZX-C"), RANGE(ZHAOXIN, 6, 0x19, 0x19, zx_c, "ZX-C"),

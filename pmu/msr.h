@@ -56,6 +56,7 @@
 #define AMD_CPPC_CAPABILITIES 0xc00102b0
 #define AMD_CPPC_ENABLE 0xc00102b1
 #define AMD_CPPC_REQUEST 0xc00102b3
+#define AMD_DECODE_CONFIG 0xc0011029
 
 /* Fails on all ones too: that is what a register with nothing behind it gives. */
 bool pmu_read(const struct pmu_hw *hw, uint32_t msr, uint64_t *value);

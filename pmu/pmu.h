@@ -243,7 +243,8 @@ struct pmu_control {
     char detail[PMU_TEXT];     /* The registers and values, or why it was not applied. */
 };
 
-/* Returns how many of `out` were filled: one for each control that is not left as found. */
+/* Returns how many of `out` were filled: one for each control that is not left as found. Call it
+ * before any measurement: it also makes LFENCE a fence where it is not yet one. */
 size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           enum pmu_prefetch prefetch, enum pmu_frequency frequency,
                           struct pmu_control out[2], struct pmu_undo *undo);

@@ -10,13 +10,13 @@
 /* Tools print selects with these set. Here they are the driver's business. */
 #define DRIVER_BITS (SELECT_USER | SELECT_RING0 | SELECT_INTERRUPT | SELECT_ENABLE)
 
-enum action { SELECT, EVENT, UMASK, FILTER, GENERAL, FIXED_COUNTER, ALONE };
+enum action { SELECT, EVENT, UMASK, FILTER, COUNTER, ALONE };
 
 static const struct term {
     const char *name;
     enum action action;
     uint64_t most;  /* A term whose most is 1 may go without a value. */
-    unsigned where; /* The select's bit, or the set of filters. */
+    unsigned where; /* The select's bit, the set of filters, or the first counter. */
 } terms[] = {
     {"event", EVENT, 0xfff, 0},
     {"umask", UMASK, 0xffff, 0},
@@ -37,8 +37,8 @@ static const struct term {
     {"msr_1a7", FILTER, UINT64_MAX, BIT(FILTER_1A7)},
     {"msr_3f6", FILTER, UINT64_MAX, LATENCY_FILTER},
     {"msr_3f7", FILTER, UINT64_MAX, FRONTEND_FILTER},
-    {"counter", GENERAL, 15, 0},
-    {"fixed", FIXED_COUNTER, 15, 0},
+    {"counter", COUNTER, 15, 0},
+    {"fixed", COUNTER, 15, FIRST_FIXED},
     {"alone", ALONE, 1, 0},
 };
 
@@ -126,8 +126,8 @@ static bool apply(struct parser *parser, const struct term *term, uint64_t value
 {
     struct pmu_request *request = &parser->raw->request;
 
-    parser->has_event |= term->action == EVENT || term->action == FIXED_COUNTER ||
-                         (term->action == SELECT && term->where == 0);
+    parser->has_event |= term->action == EVENT || (term->action == COUNTER && term->where) ||
+                         (term->action == SELECT && !term->where);
     switch (term->action) {
     case SELECT:
         request->config |= value << term->where & ~DRIVER_BITS;
@@ -146,11 +146,10 @@ static bool apply(struct parser *parser, const struct term *term, uint64_t value
         request->filter = value;
         request->filters = (uint8_t)term->where;
         break;
-    case GENERAL:
-    case FIXED_COUNTER:
+    case COUNTER:
         if (request->counters)
             return fail(parser, "an event takes `counter` or `fixed`, not both");
-        request->counters = term->action == GENERAL ? BIT(value) : FIXED(value);
+        request->counters = BIT((term->where + value) % 64);
         break;
     case ALONE:
         request->alone = value;

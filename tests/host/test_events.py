@@ -119,7 +119,7 @@ def test_a_folder_that_is_not_event_data_is_bad_input(barecycle, tmp_path):
 
 
 def test_a_search_finds_portable_and_vendor_names_with_descriptions(barecycle):
-    done = barecycle("events", "l1 miss")
+    done = barecycle("events", "l1", "miss")
     assert {"l1d-misses", "MEM_LOAD_RETIRED.L1_MISS"} <= set(names_in(done))
     assert "Misses of the level 1 data cache" in done.stdout
     assert names_in(barecycle("events", "mem_load_retired:l?_miss", "--cpu", "skylake")) == [

@@ -226,12 +226,25 @@ TEST(a_frequency_that_needs_hwp_says_that_it_lasts_until_reset)
     }
 }
 
+TEST(lfence_is_a_fence_on_amd_while_the_controls_hold)
+{
+    become_probed("bulldozer");
+    assert_int_equal(pmu_apply_controls(rig.hw, &rig.pmu, PMU_PREFETCH_AS_FOUND,
+                                        PMU_FREQUENCY_FIRMWARE, controls, &undo),
+                     0);
+    assert_int_equal(model_peek(rig.model, 0xc0011029), 2);
+    pmu_restore(rig.hw, &undo);
+    assert_no_trace();
+}
+
 TEST(a_control_that_does_not_read_back_is_not_applied_even_in_part)
 {
     become_probed("zen4");
     model_break_msr(rig.model, 0xc0010062, MODEL_MSR_DROPS_WRITES);
     assert_false(apply(PMU_PREFETCH_AS_FOUND, PMU_FREQUENCY_BASE)->applied);
     assert_has(controls->detail, "MSR 0xc0010062 did not take");
+    assert_int_equal(model_peek(rig.model, 0xc0010015) & 1 << 25, 0);
+    pmu_restore(rig.hw, &undo);
     assert_no_trace();
     become_probed("k10");
     assert_has(apply(PMU_PREFETCH_OFF, PMU_FREQUENCY_FIRMWARE)->detail, "no way");
@@ -257,6 +270,7 @@ int main(void)
         cmocka_unit_test(prefetchers_are_switched_and_put_back),
         cmocka_unit_test(frequency_is_requested_in_a_way_that_can_be_undone),
         cmocka_unit_test(a_frequency_that_needs_hwp_says_that_it_lasts_until_reset),
+        cmocka_unit_test(lfence_is_a_fence_on_amd_while_the_controls_hold),
         cmocka_unit_test(a_control_that_does_not_read_back_is_not_applied_even_in_part),
     };
 

@@ -48,7 +48,7 @@ static void add_random_event(size_t number)
 /* A random profile, sometimes short of a counter, with `count` events. */
 static void make_problem(size_t count)
 {
-    size_t profiles = 0;
+    size_t profiles = 1;
 
     while (model_profile_name(profiles))
         profiles++;

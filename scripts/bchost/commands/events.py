@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pattern", metavar="PATTERN", nargs="?", default="",
+    parser.add_argument("patterns", metavar="PATTERN", nargs="*",
                         help="words to find in names and descriptions, or a glob over names")
     parser.add_argument("--cpu", metavar="NAME",
                         help="only the events of this core or product, such as zen4 or "
@@ -66,8 +66,7 @@ def _vendor_entries(tables: list[Table], with_encodings: bool) -> Iterator[Entry
 def _matches(entry: Entry, pattern: str) -> bool:
     if set(pattern) & set("*?["):
         return fnmatch.fnmatchcase(canonical(entry.name), canonical(pattern))
-    text = canonical(f"{entry.name} {entry.about}")
-    return all(word in text for word in canonical(pattern).split())
+    return canonical(pattern) in canonical(f"{entry.name} {entry.about}")
 
 
 def _nothing_matches(entries: list[Entry], pattern: str) -> BadInput:
@@ -101,15 +100,16 @@ def run(args: argparse.Namespace) -> int:
         return Status.OK
     if args.cpu is not None:
         models, tables = designs.select(args.cpu, models, tables)
-        bare = {model.uarch for model in models} - {
-            model.uarch for model in models if any(map(model.has, tables))}
+        bare = {f"{model.uarch} in {model.product}" for model in models
+                if not any(map(model.has, tables))}
         if bare:
             print(f"barecycle: no vendor names for {', '.join(sorted(bare))}; --event-data DIR "
                   "adds them from Intel's perfmon or Linux's pmu-events", file=sys.stderr)
+    words = " ".join(args.patterns).split()
     entries = [*_portable_entries(portable, models if args.cpu else None),
                *_vendor_entries(tables, bool(args.cpu))]
-    found = [entry for entry in entries if _matches(entry, args.pattern)]
+    found = [entry for entry in entries if all(_matches(entry, word) for word in words)]
     if not found:
-        raise _nothing_matches(entries, args.pattern)
+        raise _nothing_matches(entries, " ".join(words))
     _print(found)
     return Status.OK
