@@ -137,7 +137,7 @@ def test_one_processor_shows_its_own_events_with_their_encodings(barecycle):
 def test_a_core_without_names_says_how_to_get_them(barecycle, linux_data):
     done = barecycle("events", "--cpu", "lion cove")
     assert "loads" in names_in(done) and "--event-data" in done.stderr
-    done = barecycle("events", "--cpu", "lion cove", "a.b", "--event-data", linux_data)
+    done = barecycle("events", "--cpu", "arrowlake_core", "a.b", "--event-data", linux_data)
     assert (done.stdout.split()[:2], done.stderr) == (["A.B", "r10000000110"], "")
 
 
