@@ -14,13 +14,26 @@ static void spell_as_vendor(const char *text, char name[PMU_TEXT])
     name[i] = '\0';
 }
 
+static bool ends_in_perf_modifiers(const char *text)
+{
+    size_t length = strlen(text), start = length;
+
+    while (start > 0 && strchr("ukhp", text[start - 1]))
+        start--;
+    return start > 0 && start < length && text[start - 1] == ':';
+}
+
 static void explain_unknown(const char *text, char *error, size_t error_size)
 {
     size_t length;
 
     snprintf(error, error_size, "unknown event `%s`", text);
     length = strlen(error);
-    pmu_suggest(text, error + length, error_size - length);
+    if (ends_in_perf_modifiers(text))
+        snprintf(error + length, error_size - length,
+                 "; leave out perf's modifiers, as only the timed code is counted");
+    else
+        pmu_suggest(text, error + length, error_size - length);
     if (!error[length])
         snprintf(error + length, error_size - length,
                  "; `barecycle events` lists the names, and --event-data adds newer ones");

@@ -193,6 +193,16 @@ TEST(small_sets_take_no_more_passes_than_a_brute_force_search)
     }
 }
 
+/* First fit puts the three pairs together, and then needs a pass for each of the other two. */
+TEST(a_set_that_first_fit_packs_badly_is_packed_well)
+{
+    become_probed("zen3");
+    schedule(
+        NAMES("r0103", "r0203", "r0403", "cpu/event=0xc2,counter=1/", "cpu/event=0xc3,counter=1/"));
+    assert_schedule_is_sound();
+    assert_int_equal(rig.pass_count, 2);
+}
+
 TEST(larger_sets_count_each_event_once_and_break_no_rule)
 {
     for (unsigned trial = 0; trial < 200; trial++) {
@@ -255,6 +265,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_sets_take_no_more_passes_than_a_brute_force_search),
+        cmocka_unit_test(a_set_that_first_fit_packs_badly_is_packed_well),
         cmocka_unit_test(larger_sets_count_each_event_once_and_break_no_rule),
         cmocka_unit_test(many_events_fill_every_counter_of_every_pass),
         cmocka_unit_test(cycles_joins_each_pass_that_needs_it_for_a_ratio),
