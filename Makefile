@@ -66,7 +66,7 @@ INSIDE := $(call objects,linux,bench/engine/inside/*.[cS])
 HEADERS := $(patsubst bench/%,build/parts/%,$(wildcard bench/include/*.h))
 
 parts: $(HEADERS) $(addprefix build/parts/,linux-core.o linux-inside.o linux.ld suite.o)
-#EFI parts: $(addprefix build/parts/,efi-core.o efi-inside.o efi.ld)
+parts: $(addprefix build/parts/,efi-core.o efi-inside.o efi.ld)
 
 build/parts/linux-core.o: $(call objects,linux,$(ENGINE) bench/linux/*.c)
 build/parts/linux-inside.o: $(INSIDE) $(call objects,linux,bench/linux/inside/*.c)

@@ -28,11 +28,8 @@ static void digest(struct run *run, struct json *line)
         summary_add_run(&run->summary, line);
         return;
     }
-    if (strcmp(type, "resume") == 0) {
-        run->idle_boots++;
-    } else if (strcmp(type, "begin") == 0) {
+    if (strcmp(type, "begin") == 0) {
         run->case_is_open = true;
-        run->idle_boots = 0;
     } else if (strcmp(type, "result") == 0) {
         run->case_is_open = false;
         digest_result(run, line);

@@ -14,7 +14,6 @@ struct run {
     char id[16];
     size_t done, failures;
     bool case_is_open, stopped;
-    unsigned idle_boots; /* Resumed since the last case was begun. */
     struct text csv;
     struct summary summary;
     struct levels levels;

@@ -13,7 +13,8 @@ from pathlib import Path
 from .errors import BadInput
 
 MUSL = Path("/usr/lib/x86_64-linux-musl")
-PE_SECTIONS = (".text", ".rodata", ".data", ".bss", ".reloc")
+PE_SECTIONS = (".text", ".rodata", ".eh_frame", ".note.gnu.build-id", ".rela.dyn", ".tdata",
+               ".data", ".bss", ".reloc")
 PAGE = 4096
 NX_COMPAT = 0x100
 
@@ -55,7 +56,7 @@ def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path
     if efi:
         linkers.append(_start([
             *_driver(), "-o", program.elf, "-nostdlib", "-static-pie", "-Wl,-z,norelro",
-            "-Wl,--no-eh-frame-hdr,--no-warn-rwx-segments", "-T", parts / "efi.ld",
+            "-Wl,--no-eh-frame-hdr,-z,max-page-size=4096", "-T", parts / "efi.ld",
             parts / "efi-core.o", parts / "efi-inside.o", *inputs,
             _info_source(info, "musl", out / "efi-info.s"), f"-L{MUSL}", "-Wl,--start-group",
             *libs, "-lstdc++", "-lc", "-lgcc", "-lgcc_eh", "-Wl,--end-group"]))

@@ -1,0 +1,154 @@
+/* The screen and the keyboard, which firmware may also have put on a serial line. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "firmware.h"
+
+#define WIDTH 79
+#define PAGE_LINES 23
+#define POLL_MS 10
+
+static size_t status_length;
+static bool stop_wanted;
+
+static void write_out(const char *text, size_t length)
+{
+    const char *end = text + length;
+    CHAR16 wide[128];
+
+    while (text < end) {
+        size_t used = 0;
+
+        while (text < end && used < COUNT_OF(wide) - 2) {
+            uint32_t character = utf8_next(&text);
+
+            if (character == '\n')
+                wide[used++] = '\r';
+            wide[used++] = character < NOT_UTF8 ? (CHAR16)character : '?';
+        }
+        wide[used] = 0;
+        system_table->ConOut->OutputString(system_table->ConOut, wide);
+    }
+}
+
+void console_put(const char *text)
+{
+    if (status_length > 0)
+        console_status("%s", "");
+    write_out(text, strlen(text));
+}
+
+void console_say(const char *format, ...)
+{
+    struct text folded = {0};
+    char words[640];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    add_folded(&folded, 0, words);
+    console_put(folded.length ? folded.bytes : "\n");
+    text_free(&folded);
+}
+
+void console_status(const char *format, ...)
+{
+    char words[WIDTH + 1], line[WIDTH + 3];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    snprintf(line, sizeof line, "%-*s\r", (int)status_length, words);
+    write_out(line, strlen(line));
+    status_length = strlen(words);
+}
+
+void console_clear(void)
+{
+    status_length = 0;
+    system_table->ConOut->ClearScreen(system_table->ConOut);
+}
+
+int console_key(int milliseconds)
+{
+    EFI_INPUT_KEY key;
+
+    for (int waited = 0;; waited += milliseconds == FOREVER ? 0 : POLL_MS) {
+        if (!EFI_ERROR(system_table->ConIn->ReadKeyStroke(system_table->ConIn, &key)))
+            break;
+        if (milliseconds != FOREVER && waited >= milliseconds)
+            return KEY_NONE;
+        pause_ms(POLL_MS);
+    }
+    if (key.ScanCode == SCAN_ESC)
+        return KEY_ESCAPE;
+    if (key.UnicodeChar == 0x7f || key.ScanCode == SCAN_DELETE) /* What terminals send for it. */
+        return KEY_BACKSPACE;
+    return key.UnicodeChar > 0 && key.UnicodeChar < KEY_OTHER ? key.UnicodeChar : KEY_OTHER;
+}
+
+bool console_read_line(const char *prompt, char *line, size_t size)
+{
+    size_t length = 0;
+    int key;
+
+    console_put(prompt);
+    while ((key = console_key(FOREVER)) != KEY_ENTER && key != KEY_ESCAPE) {
+        if (key == KEY_BACKSPACE && length > 0) {
+            length--;
+            console_put("\b \b");
+        } else if (key >= ' ' && key < KEY_OTHER && length + 1 < size) {
+            line[length] = (char)key;
+            write_out(&line[length++], 1);
+        }
+    }
+    line[length] = '\0';
+    console_put("\n");
+    return key == KEY_ENTER;
+}
+
+void console_page(const char *text)
+{
+    console_put("");
+    for (int lines = 0; *text; lines++) {
+        const char *end = strchr(text, '\n');
+        size_t length = end ? (size_t)(end - text) + 1 : strlen(text);
+
+        if (lines > 0 && lines % PAGE_LINES == 0) {
+            console_status("-- More: any key. Enough: Esc. --");
+            int key = console_key(FOREVER);
+            console_put("");
+            if (key == KEY_ESCAPE)
+                return;
+        }
+        write_out(text, length);
+        text += length;
+    }
+}
+
+void console_forget_stop(void)
+{
+    stop_wanted = false;
+}
+
+void port_show(const char *rows)
+{
+    console_put(rows);
+}
+
+bool port_progress(const struct progress *progress)
+{
+    unsigned seconds = (unsigned)MIN(progress->seconds_left + 1, 1e9);
+    char left[32] = "";
+
+    for (int key; (key = console_key(0)) != KEY_NONE;)
+        stop_wanted |= key == KEY_ESCAPE;
+    if (progress->seconds_left >= 0)
+        snprintf(left, sizeof left, ", about %u:%02u left", seconds / 60, seconds % 60);
+    console_status("[%zu/%zu] %.28s%s; %s", progress->done + 1, progress->total, progress->kernel,
+                   left, stop_wanted ? "stopping" : "Esc stops");
+    return !stop_wanted;
+}

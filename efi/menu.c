@@ -1,0 +1,193 @@
+/* The menu: 80 by 25, plain text and single keys, so that it also works over a serial line. */
+#include <stdio.h>
+#include <string.h>
+
+#include "firmware.h"
+
+#define LISTED_RUNS 15
+
+static bool has_group(const char *name)
+{
+    for (size_t i = 0; i < kernel_count(); i++)
+        FOR_EACH_ATTRIBUTE(group, kernel_at(i), BC_GROUP_)
+    if (strcmp(group->key, name) == 0)
+        return true;
+    return false;
+}
+
+static void show_machine(struct cores *cores)
+{
+    const struct machine *machine = cores->machine;
+    const struct pmu *pmu = &cores_probe(cores, machine->home_cpu)->pmu;
+
+    console_say("Processor  %s%s%s", pmu->cpu.brand, pmu->cpu.uarch ? ", " : "",
+                pmu->cpu.uarch ? pmu->cpu.uarch : "");
+    console_say("Cores      %u logical; time-stamp counter at %.1f MHz%s", machine->cpu_count,
+                (double)machine->clock.tsc_hz / 1e6, pmu->cpu.emulated ? "; emulated" : "");
+    if (pmu->no_counters)
+        console_say("Counters   none: %s", pmu->no_counters);
+    else
+        console_say("Counters   %d general and %d fixed, proved on this core",
+                    __builtin_popcount(pmu->general), __builtin_popcount(pmu->fixed));
+}
+
+static void show_menu(const struct menu *menu)
+{
+    console_clear();
+    console_put("barecycle\n\n");
+    show_machine(menu->cores);
+    console_put("\n");
+    if (menu->notice)
+        console_say("%s\n\n", menu->notice);
+    if (menu->default_action)
+        console_say("  Enter  %s", menu->default_action);
+    if (has_group("tour"))
+        console_put("  T      The tour: a short look at this machine\n");
+    console_say("  A      All %zu kernels", kernel_count());
+    if (has_group("selftest"))
+        console_put("  S      The selftest: can the counters and clocks be trusted?\n");
+    console_put("  K      Choose kernels\n");
+    console_say("  C      Choose the core (now: %s)", menu->cpu[0] ? menu->cpu : "as planned");
+    console_put("  R      Earlier results\n"
+                "  P      Power off\n"
+                "  X      Leave, for the next boot option\n\n");
+}
+
+static void wait_to_go_back(void)
+{
+    console_status("Press a key for the menu.");
+    console_key(FOREVER);
+}
+
+static bool choose_kernels(struct menu *menu)
+{
+    struct text names = {0}, folded = {0};
+
+    for (size_t i = 0; i < kernel_count(); i++)
+        text_add(&names, "%s ", kernel_at(i)->name);
+    add_folded(&folded, 0, names.bytes);
+    console_clear();
+    console_page(folded.bytes);
+    text_free(&names);
+    text_free(&folded);
+    console_put("\nNames or patterns with commas between, such as latency_*, memory_read\n");
+    return console_read_line("Kernels: ", menu->select, sizeof menu->select) && menu->select[0];
+}
+
+static void choose_core(struct menu *menu)
+{
+    char typed[sizeof menu->cpu];
+    struct setting setting = {.name = "cpu", .value = typed};
+    struct error error;
+
+    console_say("A number from 0 to %u, a list, all, each-kind or auto",
+                menu->cores->machine->cpu_count - 1);
+    while (console_read_line("Core: ", typed, sizeof typed) && typed[0]) {
+        struct sweep chosen = {0};
+        bool good =
+            setting_parse(&setting, &error) && cores_choose(menu->cores, &setting, &chosen, &error);
+
+        release(chosen.values);
+        if (good) {
+            memcpy(menu->cpu, typed, sizeof typed);
+            return;
+        }
+        console_say("%s", error.message);
+    }
+}
+
+static void list_run(unsigned number)
+{
+    struct past_run past;
+
+    history_load(number, &past);
+    if (past.head && past.end)
+        console_say("  %04u  %s  %s cases; %s went wrong", number, json_text(past.head, "time"),
+                    json_text(past.end, "cases"), json_text(past.end, "failures"));
+    else if (past.head)
+        console_say("  %04u  %s  unfinished", number, json_text(past.head, "time"));
+    history_free(&past);
+}
+
+/* The table is made from the record, so that an unfinished run has one too. */
+static void show_run(unsigned number)
+{
+    struct run run = {0};
+    struct past_run past;
+
+    history_load(number, &past);
+    console_clear();
+    if (past.head && run_replay(&run, past.record.bytes, past.record.length) > 0)
+        console_page(run.summary.text.bytes);
+    else
+        console_say("There is no run %04u.", number);
+    run_free(&run);
+    history_free(&past);
+}
+
+static void show_results(void)
+{
+    unsigned newest = volume_highest_number(RESULTS_PATH), number = 0;
+    char typed[8];
+
+    console_clear();
+    console_put(newest ? "Earlier results\n\n" : "There are no results on this stick yet.\n\n");
+    for (unsigned age = 0; age < MIN(newest, LISTED_RUNS); age++)
+        list_run(newest - age);
+    if (newest > 0) {
+        if (!console_read_line("\nRun (Enter for the newest): ", typed, sizeof typed))
+            return;
+        for (const char *digit = typed; *digit >= '0' && *digit <= '9'; digit++)
+            number = number * 10 + (unsigned)(*digit - '0');
+        show_run(typed[0] ? number : newest);
+    }
+    wait_to_go_back();
+}
+
+static int wait_for_key(struct menu *menu)
+{
+    unsigned left = menu->default_action ? menu->countdown : 0;
+    int key = KEY_NONE;
+
+    menu->countdown = 0;
+    if (left == 0) {
+        console_status("Press a key.");
+        return console_key(FOREVER);
+    }
+    for (; left > 0 && key == KEY_NONE; left--) {
+        console_status("Starting in %u s. Press any other key to stay here.", left);
+        key = console_key(1000);
+    }
+    return key == KEY_NONE ? KEY_ENTER : key;
+}
+
+static enum choice select_only(struct menu *menu, const char *pattern)
+{
+    snprintf(menu->select, sizeof menu->select, "%s", pattern);
+    return CHOICE_SELECTION;
+}
+
+enum choice menu_ask(struct menu *menu)
+{
+    for (;;) {
+        show_menu(menu);
+        char key = lower_case((char)wait_for_key(menu));
+
+        if (key == KEY_ENTER && menu->default_action)
+            return CHOICE_DEFAULT;
+        if (key == 't' && has_group("tour"))
+            return select_only(menu, "tour");
+        if (key == 's' && has_group("selftest"))
+            return select_only(menu, "selftest");
+        if (key == 'a')
+            return select_only(menu, "*");
+        if (key == 'k' && choose_kernels(menu))
+            return CHOICE_SELECTION;
+        if (key == 'p' || key == 'x')
+            return key == 'p' ? CHOICE_POWER_OFF : CHOICE_LEAVE;
+        if (key == 'c')
+            choose_core(menu);
+        if (key == 'r')
+            show_results();
+    }
+}

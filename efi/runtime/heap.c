@@ -1,0 +1,139 @@
+/* malloc: a free list per size class over memory that only grows. It never merges blocks, which a
+ * heap that lasts for one entry can afford, and so costs the same at every call. */
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime.h"
+
+#define LARGEST ((size_t)1 << 38)
+#define CLASSES 160
+#define IN_USE 0xa110ca7e
+
+struct header {
+    uint32_t mark, class;
+    uint64_t offset; /* From the block's start, which is more than 0 if it was aligned. */
+};
+
+static void *free_lists[CLASSES];
+static uint64_t used, mapped;
+
+uint64_t bc_heap_used(void)
+{
+    return used;
+}
+
+/* Four classes to each power of two, from 64 bytes. */
+static size_t class_bytes(unsigned class)
+{
+    return (size_t)(4 + class % 4) << (class / 4 + 4);
+}
+
+static unsigned class_for(size_t bytes)
+{
+    if (bytes <= 64)
+        return 0;
+    unsigned power = 63 - (unsigned)__builtin_clzl(bytes - 1);
+    return (power - 6) * 4 + (unsigned)((bytes - 1) >> (power - 2) & 3) + 1;
+}
+
+static char *take_block(unsigned class)
+{
+    void **block = free_lists[class];
+
+    if (block) {
+        free_lists[class] = block[1];
+        return (char *)block;
+    }
+    if (used + class_bytes(class) > mapped) {
+        bc_border.bytes = used + class_bytes(class);
+        uint64_t end = bc_ask(REQUEST_HEAP);
+        if (!end)
+            return NULL;
+        mapped = end - HEAP_START;
+    }
+    used += class_bytes(class);
+    return (char *)(HEAP_START + used - class_bytes(class));
+}
+
+static void *take(size_t bytes, size_t align)
+{
+    unsigned class = class_for(bytes + align);
+    char *block = bytes < LARGEST && align < LARGEST ? take_block(class) : NULL;
+
+    if (!block) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    size_t offset = -((uintptr_t)block + sizeof(struct header)) & (align - 1);
+    struct header *header = (struct header *)(block + offset);
+    *header = (struct header){IN_USE, class, offset};
+    return header + 1;
+}
+
+static struct header *header_of(void *memory)
+{
+    struct header *header = (struct header *)memory - 1;
+
+    if ((uintptr_t)header - HEAP_START >= used || header->mark != IN_USE ||
+        header->class >= CLASSES)
+        bc_end(STATUS_FAILED, "free() of memory that is free, overwritten, or not from malloc()");
+    return header;
+}
+
+REPLACEABLE void *malloc(size_t bytes)
+{
+    return take(bytes, sizeof(struct header));
+}
+
+REPLACEABLE void *aligned_alloc(size_t align, size_t bytes)
+{
+    if (align & (align - 1)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    return take(bytes, align > sizeof(struct header) ? align : sizeof(struct header));
+}
+
+REPLACEABLE void *calloc(size_t count, size_t size)
+{
+    size_t bytes;
+    void *memory = malloc(__builtin_mul_overflow(count, size, &bytes) ? LARGEST : bytes);
+
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+REPLACEABLE void free(void *memory)
+{
+    if (!memory)
+        return;
+    struct header *header = header_of(memory);
+    void **block = (void **)((char *)header - header->offset);
+    unsigned class = header->class;
+
+    header->mark = 0;
+    block[1] = free_lists[class];
+    free_lists[class] = block;
+}
+
+REPLACEABLE size_t malloc_usable_size(void *memory)
+{
+    const struct header *header = memory ? header_of(memory) : NULL;
+
+    return header ? class_bytes(header->class) - header->offset - sizeof *header : 0;
+}
+
+REPLACEABLE void *realloc(void *memory, size_t bytes)
+{
+    size_t room = malloc_usable_size(memory);
+
+    if (memory && bytes <= room)
+        return memory;
+    void *larger = malloc(bytes);
+    if (larger && memory) {
+        memcpy(larger, memory, room);
+        free(memory);
+    }
+    return larger;
+}

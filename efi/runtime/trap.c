@@ -1,0 +1,101 @@
+/* Every exception and interrupt inside the quiet window. It runs on the tables of whichever side
+ * was interrupted, so it touches only what both can reach. */
+#include "../x86/apic.h"
+#include "runtime.h"
+
+enum { DEBUG_TRAP = 1, NMI = 2, INVALID_OPCODE = 6, FIRST_INTERRUPT = 32, SPURIOUS = 0xff };
+#define SYSCALL_OPCODE 0x050f
+
+static void write_apic(enum apic_register offset, uint32_t value)
+{
+    uintptr_t base = bc_border.inside ? APIC_WINDOW : bc_controls.apic_base;
+
+    if (bc_controls.x2apic)
+        write_msr(X2APIC_MSR(offset), value);
+    else
+        *(volatile uint32_t *)(base + offset) = value;
+}
+
+/* Leaves by way of IRET, which is also what lets the next NMI in. */
+static void stop_kernel(struct trap_frame *frame, enum status status, const char *kind)
+{
+    bool stack_is_mapped = read_cr3() == bc_controls.kernel_cr3;
+
+    bc_on_fault(status, kind, frame->rip, frame->rsp, STACK_LOW, stack_is_mapped ? STACK_HIGH : 0);
+    bc_border.request = REQUEST_LEAVE;
+    frame->rip = (uintptr_t)bc_abandon;
+    frame->cs = bc_controls.code_selector;
+    frame->ss = bc_controls.stack_selector;
+    frame->rflags = 2;
+}
+
+static void on_overflow(const struct trap_frame *frame)
+{
+    bc_on_profile_tick(frame->rip);
+    for (unsigned i = 0; i < bc_controls.rearm.count; i++)
+        write_msr(bc_controls.rearm.writes[i].msr, bc_controls.rearm.writes[i].value);
+    write_apic(APIC_LVT_COUNTERS, VECTOR_OVERFLOW);
+}
+
+static void on_interrupt(struct trap_frame *frame)
+{
+    bool is_late = read_ticks() >= bc_controls.deadline;
+
+    if (frame->vector == VECTOR_OVERFLOW && bc_border.inside)
+        on_overflow(frame);
+    else if (frame->vector == VECTOR_TIMER && bc_controls.profile_by_timer && bc_border.inside)
+        bc_on_profile_tick(frame->rip);
+    else if (bc_border.inside)
+        bc_mailbox.report.nmis++;
+    else if (frame->vector == NMI)
+        bc_border.stray_nmis++;
+
+    if (frame->vector != NMI && frame->vector != SPURIOUS)
+        write_apic(APIC_EOI, 0);
+    bc_border.expired |= is_late;
+    if (is_late && bc_border.inside)
+        stop_kernel(frame, STATUS_TIMEOUT, "timeout");
+}
+
+/* Only a probe is expected to fault. After anything else the engine cannot be trusted, so the
+ * machine is reset by a triple fault, and the next boot records the case as crashed. */
+static void on_engine_fault(struct trap_frame *frame)
+{
+    static const uint16_t no_table[5];
+
+    if (frame->rip >= (uintptr_t)bc_probes_start && frame->rip < (uintptr_t)bc_probes_end)
+        frame->rip = (uintptr_t)bc_probe_failed;
+    else
+        __asm__ volatile("lidt %0; ud2" : : "m"(no_table));
+}
+
+static void on_kernel_fault(struct trap_frame *frame)
+{
+    struct ending *ending = &bc_mailbox.report.ending;
+
+    if (frame->vector == DEBUG_TRAP && bc_mailbox.order.task == TASK_STEP) {
+        if (!bc_on_step(&frame->rip))
+            frame->rflags &= ~FLAG_TRAP;
+    } else if (frame->vector == INVALID_OPCODE && bc_port_is_code(frame->rip) &&
+               *(const uint16_t *)frame->rip == SYSCALL_OPCODE) {
+        frame->rcx = frame->rip + 2;
+        frame->rip = (uintptr_t)bc_syscall_entry;
+    } else {
+        ending->has_address = frame->vector == PAGE_FAULT;
+        ending->address = read_cr2();
+        stop_kernel(frame, STATUS_FAULT,
+                    bc_fault_kind((unsigned)frame->vector, ending->address, STACK_LOW));
+    }
+}
+
+void bc_on_trap(struct trap_frame *frame)
+{
+    /* The APIC's priority holds back real interrupts below ours, so those are INT instructions. */
+    if (frame->vector == NMI || frame->vector >= VECTOR_TIMER ||
+        (frame->vector >= FIRST_INTERRUPT && !bc_border.inside))
+        on_interrupt(frame);
+    else if (bc_border.inside)
+        on_kernel_fault(frame);
+    else
+        on_engine_fault(frame);
+}

@@ -1,0 +1,150 @@
+/* Files on the volume that the image was loaded from. No other volume is ever opened. */
+#include "firmware.h"
+
+/* Room for a file's or the volume's description, with its name. */
+union info {
+    EFI_FILE_INFO file;
+    EFI_FILE_SYSTEM_INFO volume;
+    char room[1024];
+};
+
+static EFI_STATUS open_root(EFI_FILE **root)
+{
+    static EFI_FILE *opened;
+    EFI_STATUS status = EFI_SUCCESS;
+
+    if (!opened) {
+        EFI_LOADED_IMAGE *image = find_protocol(own_image, (EFI_GUID)LOADED_IMAGE_PROTOCOL);
+        EFI_FILE_IO_INTERFACE *volume =
+            image && image->DeviceHandle
+                ? find_protocol(image->DeviceHandle, (EFI_GUID)SIMPLE_FILE_SYSTEM_PROTOCOL)
+                : NULL;
+
+        status = volume ? volume->OpenVolume(volume, &opened) : EFI_UNSUPPORTED;
+    }
+    *root = opened;
+    return status;
+}
+
+EFI_STATUS volume_open(const char *path, UINT64 mode, UINT64 attributes, EFI_FILE **file)
+{
+    CHAR16 wide[64] = {0};
+    EFI_FILE *root;
+    EFI_STATUS status = open_root(&root);
+
+    for (size_t i = 0; path[i] && i < COUNT_OF(wide) - 1; i++)
+        wide[i] = path[i] == '/' ? '\\' : (CHAR16)path[i];
+    return EFI_ERROR(status) ? status : root->Open(root, file, wide, mode, attributes);
+}
+
+static EFI_STATUS get_info(EFI_FILE *file, EFI_GUID kind, union info *info)
+{
+    UINTN size = sizeof *info;
+
+    return file->GetInfo(file, &kind, &size, info);
+}
+
+EFI_STATUS volume_read(const char *path, size_t limit, struct text *content)
+{
+    union info info;
+    EFI_FILE *file;
+    EFI_STATUS status = volume_open(path, EFI_FILE_MODE_READ, 0, &file);
+
+    *content = (struct text){0};
+    if (EFI_ERROR(status))
+        return status;
+    status = get_info(file, (EFI_GUID)EFI_FILE_INFO_ID, &info);
+    if (!EFI_ERROR(status)) {
+        UINTN size = MIN(info.file.FileSize, limit);
+
+        content->room = size + 1;
+        content->bytes = allocate(content->room, 1);
+        status = file->Read(file, &size, content->bytes);
+        content->length = EFI_ERROR(status) ? 0 : size;
+    }
+    file->Close(file);
+    return status;
+}
+
+EFI_STATUS volume_write(EFI_FILE *file, uint64_t position, const char *bytes, size_t length)
+{
+    UINTN size = length;
+    EFI_STATUS status = file->SetPosition(file, position);
+
+    if (!EFI_ERROR(status))
+        status = file->Write(file, &size, (void *)bytes);
+    return EFI_ERROR(status) ? status : file->Flush(file);
+}
+
+EFI_STATUS volume_resize(EFI_FILE *file, uint64_t bytes)
+{
+    EFI_GUID kind = EFI_FILE_INFO_ID;
+    union info info;
+    EFI_STATUS status = get_info(file, kind, &info);
+
+    info.file.FileSize = bytes;
+    if (!EFI_ERROR(status))
+        status = file->SetInfo(file, &kind, info.file.Size, &info);
+    return EFI_ERROR(status) ? status : file->Flush(file);
+}
+
+EFI_STATUS volume_free_bytes(uint64_t *bytes)
+{
+    union info info;
+    EFI_FILE *root;
+    EFI_STATUS status = open_root(&root);
+
+    if (!EFI_ERROR(status))
+        status = get_info(root, (EFI_GUID)EFI_FILE_SYSTEM_INFO_ID, &info);
+    if (EFI_ERROR(status))
+        return status;
+    *bytes = info.volume.FreeSpace;
+    return info.volume.ReadOnly ? EFI_WRITE_PROTECTED : EFI_SUCCESS;
+}
+
+static unsigned number_named(const CHAR16 *name)
+{
+    unsigned number = 0;
+
+    for (; *name >= '0' && *name <= '9' && number < 10000000; name++)
+        number = number * 10 + (*name - '0');
+    return *name ? 0 : number;
+}
+
+unsigned volume_highest_number(const char *path)
+{
+    unsigned highest = 0;
+    union info entry;
+    EFI_FILE *folder;
+
+    if (EFI_ERROR(volume_open(path, EFI_FILE_MODE_READ, 0, &folder)))
+        return 0;
+    for (UINTN size; size = sizeof entry, !EFI_ERROR(folder->Read(folder, &size, &entry)) && size;)
+        highest = MAX(highest, number_named(entry.file.FileName));
+    folder->Close(folder);
+    return highest;
+}
+
+const char *volume_explain(EFI_STATUS status)
+{
+    switch (status) {
+    case EFI_WRITE_PROTECTED:
+        return "the stick is read-only";
+    case EFI_ACCESS_DENIED:
+        return "the file or folder is marked read-only";
+    case EFI_VOLUME_FULL:
+        return "the stick is full";
+    case EFI_MEDIA_CHANGED:
+    case EFI_NO_MEDIA:
+        return "the stick was pulled out";
+    case EFI_TIMEOUT:
+    case EFI_DEVICE_ERROR:
+        return "the stick does not answer; it may have been pulled out";
+    case EFI_VOLUME_CORRUPTED:
+        return "the stick's file system is damaged";
+    case EFI_UNSUPPORTED:
+        return "the image was not started from a file system";
+    default:
+        return "the firmware refuses the file";
+    }
+}
