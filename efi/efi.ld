@@ -7,7 +7,7 @@ SECTIONS
 {
     .text 0x1000 : {
         bc_text_start = .;
-        *(.text .text.* .plt .plt.* .iplt .gnu.linkonce.t.*)
+        INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*)
         . = ALIGN(4096);
         bc_text_end = .;
     }
@@ -19,10 +19,12 @@ SECTIONS
         QUAD(ADDR(.tbss) + SIZEOF(.tbss) - ADDR(.tdata))
         QUAD(MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)))
         *(.rodata .rodata.* .gcc_except_table .gcc_except_table.* .stapsdt.base)
+        INPUT_SECTION_FLAGS(SHF_ALLOC & !SHF_WRITE) *([!.]*)
     }
     .eh_frame ALIGN(4096) : { bc_frames_start = .; KEEP(*(.eh_frame)) LONG(0) }
     .note.gnu.build-id ALIGN(4096) : { bc_build_note = .; *(.note.gnu.build-id) }
-    .rela.dyn ALIGN(4096) : { bc_relocations_start = .; *(.rela .rela.*) bc_relocations_end = .; }
+    .rela.dyn ALIGN(4096) : { bc_relocations_start = .; *(.rela*) }
+    bc_relocations_end = ADDR(.rela.dyn) + SIZEOF(.rela.dyn);
     .tdata ALIGN(4096) : { bc_tls_start = .; *(.tdata .tdata.*) }
     .tbss : { *(.tbss .tbss.* .tcommon) }
 

@@ -6,6 +6,8 @@
 #include "json.h"
 #include "measure.h"
 
+#define LOOP_INSTRUCTIONS 2
+
 static void write_method(const struct measurement *m, struct text *out)
 {
     const struct subject *subject = &m->subject;
@@ -138,6 +140,10 @@ static void write_warnings(const struct measurement *m, struct text *out)
 
     if (m->ending.status == STATUS_OK && has_two_clusters(m))
         json_string(&warnings, NULL, "the times fall into two clusters, and a median hides one");
+    if (!m->subject.kernel->snippet && IS_MISSING(work_amount(&m->subject, "ops")) &&
+        m->stepped <= LOOP_INSTRUCTIONS)
+        json_string(&warnings, NULL,
+                    "the timed loop is empty; if the compiler dropped its work, use BC_KEEP");
     if (m->sensors.throttled)
         json_string(&warnings, NULL, "the core was throttled for heat");
     for (const struct pmu_control *at = m->controls; at < m->controls + m->control_count; at++) {

@@ -15,6 +15,7 @@ from .errors import BadInput
 MUSL = Path("/usr/lib/x86_64-linux-musl")
 PE_SECTIONS = (".text", ".rodata", ".eh_frame", ".note.gnu.build-id", ".rela.dyn", ".tdata",
                ".data", ".bss", ".reloc")
+LEFT_OUT = (".tbss", ".dynamic", ".dynsym", ".dynstr", ".gnu.hash", ".hash")
 PAGE = 4096
 NX_COMPAT = 0x100
 
@@ -107,7 +108,17 @@ def _finish(process: subprocess.Popen[str]) -> str:
     raise BadInput("\n".join(["the kernels do not link:", output.rstrip(), *hints]))
 
 
+def _check_sections(elf: Path) -> None:
+    """A section that the linker script does not place would be missing from the image."""
+    table = _finish(_start(["readelf", "--wide", "--section-headers", elf]))
+    for name, address in re.findall(r"\] (\S+) +\w+ +([0-9a-f]{16}) ", table):
+        if int(address, 16) and name not in PE_SECTIONS + LEFT_OUT:
+            raise BadInput(f"the image has no place for the section {name}; "
+                           "give it a name without a leading dot")
+
+
 def _convert(elf: Path, efi: Path) -> None:
+    _check_sections(elf)
     keep = [f"--only-section={name}" for name in PE_SECTIONS]
     _finish(_start(["objcopy", "--strip-all", *keep, "--output-target", "efi-app-x86_64",
                     elf, efi]))
