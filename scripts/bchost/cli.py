@@ -17,6 +17,7 @@ COMMANDS = {
     "annotate": "show a kernel's instructions with their figures",
     "list": "list kernels",
     "events": "search the names of events",
+    "nano": "measure assembly with nanoBench's options and event files",
     "keygen": "make a key pair for Secure Boot",
 }
 
@@ -38,8 +39,8 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     # An abbreviation that works today would break when a later release adds an option.
     parser = argparse.ArgumentParser(prog=f"barecycle {name}", description=COMMANDS[name],
                                      allow_abbrev=False)
+    parser.set_defaults(handler=module.run, spell_out=iter)
     module.add_arguments(parser)
-    parser.set_defaults(handler=module.run)
     return parser
 
 
@@ -51,10 +52,12 @@ def _join_flags(argv: list[str]) -> list[str]:
 
 def main(argv: list[str]) -> int:
     name = main_parser().parse_args(argv[:1]).command
-    args = command_parser(name).parse_intermixed_args(_join_flags(argv[1:]))
+    parser = command_parser(name)
     # Unwinding removes the scratch files and keeps what has been measured.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
+        words = parser.get_default("spell_out")(_join_flags(argv[1:]))
+        args = parser.parse_intermixed_args(list(words))
         status = int(args.handler(args))
         sys.stdout.flush()
         return status

@@ -14,6 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_plan_arguments(parser)
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("-o", "--output", metavar="FILE", type=Path, help="write a disk image")
+    add_stick_arguments(parser, where)
+
+
+def add_stick_arguments(parser: "argparse._ActionsContainer",
+                        where: "argparse._ActionsContainer") -> None:
+    """`where` is the group in which --dir excludes a disk image."""
     where.add_argument("--dir", metavar="DIR", type=Path,
                        help="put the files in a folder or on a mounted stick, keeping its results")
     parser.add_argument("--size", metavar="MIB", type=int,

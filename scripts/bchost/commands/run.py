@@ -5,6 +5,7 @@ import io
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from .. import boot, build, disk, qemu, results, run_folder, sources
@@ -16,6 +17,8 @@ SCRATCH_STICK = 512 * disk.MIB  # It is sparse, so room costs nothing.
 QEMU_OPTIONS = ["cores", "memory", "kvm", "icount", "cold", "firmware", "qemu_args", "serial_log",
                 "patience"]
 
+Show = Callable[[results.Run], None]
+
 
 def positive(text: str) -> int:
     if int(text) < 1:
@@ -26,6 +29,10 @@ def positive(text: str) -> int:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_source_arguments(parser)
     build.add_plan_arguments(parser)
+    add_place_arguments(parser)
+
+
+def add_place_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--on", choices=["qemu", "linux"], default="qemu",
                         help="where to run (default: qemu)")
     parser.add_argument("-o", "--output", metavar="DIR", type=Path,
@@ -46,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the silence after which the machine is reset (default: 60 + 3 * timeout)")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, show: Show = print_table) -> int:
     _check_options(args)
     in_qemu = args.on == "qemu"
     with build.build(args, efi=in_qemu, event_data=args.event_data) as built:
@@ -58,12 +65,12 @@ def run(args: argparse.Namespace) -> int:
             else:
                 _run_on_linux(built, plan, folder)
         except Unfinished:
-            _report(folder)
+            _report(folder, show)
             raise
         finally:
             if not any(folder.iterdir()) and not args.output:
                 folder.rmdir()
-    return _report(folder)
+    return _report(folder, show)
 
 
 def _check_options(args: argparse.Namespace) -> None:
@@ -122,12 +129,12 @@ def _keep_program(program: Path, folder: Path) -> None:
         shutil.copyfile(program, folder / "program.elf")
 
 
-def _report(folder: Path) -> int:
+def _report(folder: Path, show: Show) -> int:
     """Prints whatever there is, and gives the exit status that it calls for."""
     status: int = Unfinished.status
     if (folder / "results.jsonl").exists():
         record = results.load(folder)
-        print_table(record)
+        show(record)
         status = record.exit_status
     sys.stdout.flush()
     print(f"The run's files are in {folder}", file=sys.stderr)

@@ -7,5 +7,6 @@ FORMATS = {
     "csv": ("spreadsheet", "a row per case and metric"),
     "gbench": ("gbench", "Google Benchmark's JSON"),
     "junit": ("junit", "for CI systems"),
+    "nano": ("nano", "nanoBench's lines"),
     "html": ("html", "one page with plots and listings"),
 }

@@ -1,0 +1,69 @@
+"""`barecycle nano`: nanoBench's command line, as kernels for `run` or `image`."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from .. import qemu
+from ..errors import BadInput
+from ..nano import assembly, kernels, options
+from ..views.nano import print_nano
+from . import image
+from . import run as run_command
+
+ONLY_FOR_A_STICK = ["size", "sign", "force"]
+ONLY_FOR_A_RUN = ["on", "output", *run_command.QEMU_OPTIONS]
+LINUX_STEPS = 40_000  # The port's own budget is too small for the usual thousand copies.
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_to(parser.add_argument_group("nanoBench's options, or any unique prefix"))
+    parser.add_argument("--batch", metavar="FILE", type=Path,
+                        help="measure each row of FILE, a command line, in one boot")
+    parser.add_argument("--set", metavar="KEY=VALUE", dest="settings", action="append", default=[],
+                        help="set a key of the plan, such as timeout or prefetch")
+    run_command.add_place_arguments(parser)
+    group = parser.add_argument_group("for a stick, instead of running now")
+    where = group.add_mutually_exclusive_group()
+    where.add_argument("--image", metavar="FILE", type=Path, help="write a disk image")
+    image.add_stick_arguments(group, where)
+    parser.set_defaults(spell_out=options.spell_out, on=None)
+    # Debugging information would hold scratch paths, so no two builds would have one id.
+    parser.set_defaults(builtin=False, cflags=["-g0"], libs=[], event_data=[])
+
+
+def _check_options(args: argparse.Namespace, for_stick: bool) -> None:
+    for option in ONLY_FOR_A_RUN if for_stick else ONLY_FOR_A_STICK:
+        if getattr(args, option) is not None and getattr(args, option) is not False:
+            raise BadInput(f"--{option.replace('_', '-')} has no meaning "
+                           f"{'with' if for_stick else 'without'} --image or --dir")
+
+
+def _fit_machine(args: argparse.Namespace, rows: list[options.Row]) -> None:
+    highest = max(rows, key=lambda row: row.options.cpu or 0)
+    needed = (highest.options.cpu or 0) + 1
+    args.on = args.on or "qemu"
+    if args.on == "qemu":
+        cores = args.cores = args.cores or max(qemu.Machine.cores, needed)
+    else:
+        cores = os.sysconf("SC_NPROCESSORS_CONF")
+        args.settings.insert(0, f"steps={LINUX_STEPS}")
+    if needed > cores:
+        raise highest.blame(f"-cpu {needed - 1}: the machine has cores 0 to {cores - 1}")
+
+
+def run(args: argparse.Namespace) -> int:
+    for_stick = bool(args.image or args.dir)
+    _check_options(args, for_stick)
+    rows = options.read_batch(args) if args.batch else [options.Row(args)]
+    if not for_stick:
+        _fit_machine(args, rows)
+    with tempfile.TemporaryDirectory(prefix="barecycle-") as name:
+        folder = Path(name)
+        args.sources = kernels.write_sources(rows, assembly.code_of(rows, folder), folder)
+        args.plan = kernels.write_plan(rows, folder)
+        if for_stick:
+            args.output = args.image
+            return image.run(args)
+        return run_command.run(args, print_nano)

@@ -1,0 +1,1 @@
+"""From nanoBench's command lines and event files to kernels like any other."""
