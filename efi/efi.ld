@@ -7,6 +7,7 @@ SECTIONS
 {
     .text 0x1000 : {
         bc_text_start = .;
+        *(.plt .plt.* .iplt)
         INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*)
         . = ALIGN(4096);
         bc_text_end = .;
