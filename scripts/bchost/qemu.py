@@ -62,12 +62,14 @@ class Machine:
 class Vm:
     """A running machine: its process, its serial port and its QMP monitor."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", serial: socket.socket,
-                 monitor: socket.socket, messages: IO[bytes]) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", monitor: socket.socket,
+                 messages: IO[bytes]) -> None:
+        assert process.stdin and process.stdout
         self.process = process
         self.serial = bytearray()  # All that the machine has written so far.
         self.ended = False  # There will be no more.
-        self._port, self._monitor, self._messages = serial, monitor, messages
+        self._keys, self._port = process.stdin, process.stdout
+        self._monitor, self._messages = monitor, messages
         self._replies: IO[bytes] | None = None
         self._news = threading.Condition()
         # A machine whose serial port is not being read stalls.
@@ -76,10 +78,7 @@ class Vm:
 
     def _listen(self) -> None:
         while not self.ended:
-            try:
-                data = self._port.recv(1 << 16)
-            except ConnectionResetError:
-                data = b""
+            data = self._port.read(1 << 16)
             with self._news:
                 self.serial += data
                 self.ended = not data
@@ -93,7 +92,7 @@ class Vm:
 
     def send(self, data: bytes) -> None:
         """Types on the serial port."""
-        self._port.sendall(data)
+        self._keys.write(data)
 
     def qmp(self, command: str, **arguments: Any) -> Any:
         """Gives QEMU's monitor a command and returns its answer."""
@@ -137,22 +136,23 @@ def start(machine: Machine, image: Path, extra: Sequence[str] = (),
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="barecycle-")))
         messages = stack.enter_context(open(folder / "messages", "a+b"))
-        serial, far_serial, monitor, far_monitor = (
-            stack.enter_context(end) for end in (*socket.socketpair(), *socket.socketpair()))
+        monitor, far_monitor = (stack.enter_context(end) for end in socket.socketpair())
         command = [
             tools.find("setpriv"), "--pdeathsig", "KILL",  # QEMU must not outlive us.
             tools.find(PROGRAM), "-no-reboot",
             *_drive(code, "if=pflash,readonly=on"),
             *_drive(Path(shutil.copyfile(variables, folder / "vars")), "if=pflash,cache=unsafe"),
             *_drive(image, "if=none,id=stick,cache=unsafe" + (",readonly=on" if read_only else "")),
-            "-chardev", f"socket,id=serial,fd={far_serial.fileno()}", "-serial", "chardev:serial",
+            "-chardev", "stdio,id=serial,signal=off", "-serial", "chardev:serial",
             "-chardev", f"socket,id=qmp,fd={far_monitor.fileno()}", "-mon", "qmp,mode=control",
             *machine.arguments(), *extra,
         ]
-        with far_serial, far_monitor:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=messages, stderr=messages,
-                pass_fds=[far_serial.fileno(), far_monitor.fileno()], start_new_session=True)
-        vm = Vm(process, serial, monitor, messages)
+        # The serial port writes byte by byte. A socket is full after a few hundred such writes, and
+        # firmware then gives up within milliseconds; a pipe holds 64 KiB.
+        with far_monitor:
+            process = stack.enter_context(subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=messages, bufsize=0,
+                pass_fds=[far_monitor.fileno()], start_new_session=True))
+        vm = Vm(process, monitor, messages)
         stack.callback(vm.kill)
         yield vm
