@@ -1,0 +1,131 @@
+"""`run` in QEMU: full boots, the saved state, and machines that go down or get stuck."""
+
+import os
+import shutil
+import zlib
+
+import pytest
+
+from bchost import disk, qemu
+
+FINE = "BC_BENCH(fine) { BC_LOOP { } }"
+QUICK = ["--set", "rounds=1"]
+RESUMED = b"resume: starting"
+
+
+def test_a_full_boot_ends_with_the_table_and_the_files(run, tmp_path):
+    outcome = run(FINE, *QUICK, "--cold", "--serial-log", "serial")
+    assert outcome.returncode == 0 and "fine" in outcome.stdout
+    assert {file.name for file in outcome.folder.iterdir()} == {
+        "results.jsonl", "results.csv", "summary.txt", "program.elf"}
+    serial = (tmp_path / "serial").read_bytes()
+    assert b"BdsDxe: starting" in serial and RESUMED not in serial
+
+
+def test_a_second_boot_adds_a_run_and_leaves_the_first(make_image, boot):
+    stick = make_image(FINE, *QUICK)
+    boot(stick).finish()
+    first = {name: stick.read(name) for name in stick.names() if "/0001/" in name}
+    boot(stick).finish()
+    assert len(first) == 3 and {name: stick.read(name) for name in first} == first
+    assert stick.records(2)[-1]["type"] == "end"
+    assert stick.records(2)[0]["run"].startswith("0002")
+
+
+def test_run_reboots_after_each_reset_and_finishes_the_run(run):
+    outcome = run(r"""
+        static void reset(void) { __asm__ volatile("outb %%al, %%dx" :: "a"(6), "d"(0xcf9)); }
+        BC_BENCH(a_fine) { BC_LOOP { } }
+        BC_BENCH(b_resets) { BC_LOOP { reset(); } }
+        BC_BENCH(c_resets) { BC_LOOP { reset(); } }
+        BC_BENCH(d_fine) { BC_LOOP { } }""", *QUICK)
+    assert outcome.records.statuses == {
+        "a_fine": "ok", "b_resets": "crashed", "c_resets": "crashed", "d_fine": "ok"}
+    assert outcome.returncode == 1
+
+
+@pytest.mark.slow
+def test_a_silent_machine_is_reset_and_the_run_goes_on(run):
+    outcome = run('BC_BENCH(a_sleeps) { BC_LOOP { __asm__ volatile("cli; hlt"); } }' + FINE,
+                  *QUICK, "--set", "timeout=1000", "--patience", "8")
+    assert outcome.records.statuses == {"a_sleeps": "crashed", "fine": "ok"}
+    assert "stuck" in outcome.stderr
+
+
+def test_a_core_that_does_not_exist_is_bad_input(run):
+    outcome = run(FINE, "--set", "cpu=2")
+    assert outcome.returncode == 2 and "cpu" in outcome.stderr and not outcome.records.results
+
+
+def test_qemu_ending_well_is_no_success(run, tmp_path):
+    fake = tmp_path / "qemu-system-x86_64"
+    fake.write_text("#!/bin/sh\nexit 0\n")
+    fake.chmod(0o755)
+    outcome = run(FINE, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert outcome.returncode == 3 and "did not finish" in outcome.stderr
+
+
+def test_qemus_complaint_about_its_arguments_is_passed_on(run):
+    outcome = run(FINE, "--qemu-args", "-cpu nonesuch")
+    assert outcome.returncode == 2 and "nonesuch" in outcome.stderr
+
+
+def test_the_default_machine_has_room_for_two_large_buffers(run):
+    outcome = run("BC_BENCH(big, BC_ONCE) { bc_alloc(bc, 256 << 20, 0); bc_alloc(bc, 256 << 20, 0);"
+                  " BC_LOOP { } }", *QUICK, "--events", "none", "--set", "timeout=60")
+    assert outcome.records.statuses == {"big": "ok"}
+
+
+class PrivateCache:
+    """Runs with a cache of its own, which starts with one saved state."""
+
+    def __init__(self, run, tmp_path):
+        self.run, self.log = run, tmp_path / "serial"
+        self.home = tmp_path / "cache"
+        self.folder = self.home / "barecycle" / "qemu"
+        assert self.resumes()
+        (self.state,) = self.folder.glob("*.state")
+
+    def resumes(self, *arguments):
+        self.log.write_bytes(b"")
+        outcome = self.run(FINE, *QUICK, "--serial-log", self.log, *arguments,
+                           env={"XDG_CACHE_HOME": str(self.home)})
+        assert outcome.records.statuses == {"fine": "ok"} and outcome.returncode == 0
+        return RESUMED in self.log.read_bytes()
+
+
+@pytest.fixture
+def cache(run, tmp_path):
+    yield PrivateCache(run, tmp_path)
+    shutil.rmtree(tmp_path / "cache")
+
+
+@pytest.mark.slow
+def test_a_saved_state_is_reused_until_one_bit_of_it_is_damaged(cache):
+    sound = cache.state.read_bytes()
+    assert cache.resumes() and cache.state.read_bytes() == sound
+    damaged = bytearray(sound)
+    damaged[len(damaged) // 2] ^= 1
+    cache.state.write_bytes(damaged)
+    assert cache.resumes()
+    (state,) = cache.folder.glob("*.state")
+    assert state.read_bytes() != damaged
+
+
+@pytest.mark.slow
+def test_a_state_that_qemu_refuses_gives_a_full_boot_and_is_dropped(cache):
+    cut = cache.state.read_bytes()[:disk.MIB]
+    cache.state.unlink()
+    name = cache.state.name.partition(".")[0]
+    (cache.folder / f"{name}.{zlib.crc32(cut):08x}.state").write_bytes(cut)
+    assert not cache.resumes()
+    assert not list(cache.folder.glob("*.state"))
+
+
+@pytest.mark.slow
+def test_new_firmware_makes_a_saved_state_stale(cache, tmp_path):
+    firmware = [shutil.copy(file, tmp_path) for file in qemu.Machine().firmware_files()]
+    assert cache.resumes("--firmware", *firmware)
+    os.utime(firmware[0], (0, 0))
+    assert cache.resumes("--firmware", *firmware)
+    assert len(list(cache.folder.glob("*.state"))) == 3
