@@ -67,10 +67,9 @@ static void start_cold_chains(const struct ring *ring, void **chains[])
     _mm_mfence();
 }
 
-static void check_cold_chains(struct bc *bc, const struct ring *ring, void **chains[])
+static void **end_of_cold_chain(struct bc *bc, const struct ring *ring, size_t chain)
 {
-    for (uint64_t start = 0; start < ring->nodes; start += COLD_STEPS)
-        BC_CHECK(chains[start / COLD_STEPS] == ring_node(ring, start + bc_iterations(bc)));
+    return ring_node(ring, chain * COLD_STEPS + bc_iterations(bc));
 }
 
 BC_BENCH(memory_parallelism, BC_SWEEP("chains", "1,2,4,8,12,16,24,32,48,64"),
@@ -92,7 +91,8 @@ BC_BENCH(memory_parallelism, BC_SWEEP("chains", "1,2,4,8,12,16,24,32,48,64"),
             for (size_t i = 0; i < count; i++)
                 __asm__ volatile("mov (%0), %0" : "+r"(chains[i]) : : "memory");
         }
-        check_cold_chains(bc, &ring, chains);
+        for (size_t i = 0; i < count; i++)
+            BC_CHECK(chains[i] == end_of_cold_chain(bc, &ring, i));
     }
 }
 
@@ -122,6 +122,7 @@ BC_BENCH(reorder_window, BC_SWEEP("nops", "32..768+32"), BC_ITERATIONS(COLD_ITER
             MISS_THEN_NOPS(first, nops);
             MISS_THEN_NOPS(second, nops);
         }
-        check_cold_chains(bc, &ring, (void **[]){first, second});
+        BC_CHECK(first == end_of_cold_chain(bc, &ring, 0));
+        BC_CHECK(second == end_of_cold_chain(bc, &ring, 1));
     }
 }

@@ -40,7 +40,7 @@ static bool has_counter_zero(void)
 /* Each of these takes a selector in ECX, or ignores it, and answers in EDX:EAX. */
 #define READ_CLOCK(text, selector)                                                    \
     __extension__({                                                                   \
-        uint32_t low, high, ecx = selector;                                           \
+        uint32_t low, high, ecx = (selector);                                         \
         __asm__ volatile(text : "=a"(low), "=d"(high), "+c"(ecx));                    \
         (uint64_t)high << 32 | low;                                                   \
     })

@@ -20,12 +20,12 @@
 /* clang-format off */
 
 /* Bits are compared, since vectors have no `==` that gives one answer. */
-#define CHECK_RESULTS(type, results, first, model, copies)                                    \
-    type x = first;                                                                           \
+#define CHECK_RESULTS(type, one, another, first, model, copies)                               \
+    type x = first, results[] = {one, another};                                               \
     for (uint64_t left = bc_iterations(bc) * (copies); left > 0; left--)                      \
         x = model;                                                                            \
-    for (size_t lane = 0; lane < sizeof(results) / sizeof(type); lane++)                      \
-        BC_CHECK(__builtin_memcmp((char *)&(results)[lane], (char *)&x, sizeof x) == 0)
+    type expected[] = {x, x};                                                                 \
+    BC_CHECK(__builtin_memcmp((char *)results, (char *)expected, sizeof results) == 0)
 
 #define REPEATED(copies, lanes, text)                                                         \
     ".rept " #copies "\n.irp lane, " lanes "\n" text "\n.endr\n.endr"
@@ -45,10 +45,10 @@
                                  : "+&" class(a) : [k] class(k));                             \
             }                                                                                 \
         }                                                                                     \
-        type results[] = {a};                                                                 \
-        CHECK_RESULTS(type, results, first, model, CHAIN_COPIES);                             \
+        CHECK_RESULTS(type, a, a, first, model, CHAIN_COPIES);                                \
     }
 
+/* Two lanes are checked. More would not stay in registers across the call that ends a sample. */
 #define THROUGHPUT(name, about, sets, type, class, lead, text, first, constant, model, ...)   \
     BC_BENCH_FOR(sets, throughput_##name, BC_ABOUT("Independent " about), __VA_ARGS__)        \
     {                                                                                         \
@@ -67,8 +67,7 @@
                     : [k] class(k));                                                          \
             }                                                                                 \
         }                                                                                     \
-        type results[] = {a, m}; /* More would be stored to the stack inside the loop. */     \
-        CHECK_RESULTS(type, results, first, model, LANE_COPIES);                              \
+        CHECK_RESULTS(type, a, m, first, model, LANE_COPIES);                                 \
     }
 
 #define INSTRUCTION(...) LATENCY(__VA_ARGS__) THROUGHPUT(__VA_ARGS__) struct bc
