@@ -21,6 +21,9 @@ LOOPS = {
     "chase": [("mov rax, [rax]", 1)],
     "caller": [("call cube", 1)],
     "nested": [("mov ecx, 50", 1), ("2: imul rax, rax", 50), ("dec ecx", 50), ("jnz 2b", 50)],
+    "endless": [("mov ecx, 5000", 1), ("2: imul rax, rax", 5000), ("dec ecx", 5000), ("jnz 2b", 5000)],
+    "brief": [("mov ecx, 2", 1), ("2: imul rax, rax", 2), ("dec ecx", 2), ("jnz 2b", 2),
+              ("test al, 1", 1), ("jz 3f", 1), ("rol rax, 1", 1), ("3: not rax", 1)],
     "coin": [("test al, 1", 1), ("jz 2f", 1), *[("imul rax, rax", 0.5)] * 6, ("2: inc rbx", 1)],
     "pointer": [("call rbx", 1)],
 }
@@ -77,6 +80,8 @@ def annotate(program, barecycle, tmp_path):
     ("chain", 6, "a dependency chain (marked *)", ["imul"] * 2),
     ("caller", 9, "a dependency chain (marked *)", ["imul"] * 3),
     ("nested", 150, "a dependency chain (marked *)", ["imul"]),
+    ("endless", 15000, "a dependency chain (marked *)", ["imul"]),
+    ("brief", 8, "a dependency chain (marked *)", ["imul", "rol", "not"]),
     ("port", 6, "a port (ALU1", []),
     ("front", 10.2, "the front end", []),
 ])

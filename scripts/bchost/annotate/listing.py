@@ -67,6 +67,8 @@ def source(run: Run, place: Place | None) -> str:
 
 def short(instruction: Instruction) -> str:
     """A jump within a function needs no name: its target is in the address column."""
+    if instruction.mnemonic == "nop":
+        return "nop"
     text, _, symbol = instruction.text.replace(" PTR ", " ").removesuffix(">").partition(" <")
     if not symbol or instruction.mnemonic.startswith("j") and "+0x" in symbol:
         return text

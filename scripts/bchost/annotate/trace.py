@@ -15,9 +15,27 @@ class Trace(NamedTuple):
     trips: float  # Per iteration: more than one if the path is an inner loop.
 
 
+class Branches:
+    """Steers each conditional branch so that it falls through as often as it did."""
+
+    def __init__(self, executions: dict[int, float]) -> None:
+        self.executions = executions
+        self.owed: dict[int, float] = {}
+
+    def falls(self, branch: Instruction, following: int) -> bool:
+        share = self.executions.get(following, 0) / self.executions.get(branch.address, 1)
+        owed = self.owed.get(branch.address, 0) + min(share, 1)
+        # A loop is left after its last trip, and a fork goes the commoner way first.
+        is_loop = branch.target is not None and branch.target <= branch.address
+        falls = owed > (1 - share / 2 if is_loop else 0.5)
+        self.owed[branch.address] = owed - falls
+        return falls
+
+
 def walk(code: dict[int, Instruction], executions: dict[int, float], start: int,
          wrap: int) -> list[Instruction]:
-    """From `start` round to it again, the commoner way at each branch. Empty if that fails."""
+    """From `start` round to it again, with calls in line and inner loops unrolled; or nothing."""
+    branches = Branches(executions)
     path: list[Instruction] = []
     returns: list[int] = []
     address: int | None = start
@@ -30,9 +48,8 @@ def walk(code: dict[int, Instruction], executions: dict[int, float], start: int,
             address = instruction.target
         elif instruction.mnemonic == "ret":
             address = returns.pop() if returns else None
-        elif instruction.mnemonic == "jmp" or instruction.target is not None and (
-                executions.get(start if address == wrap else address, 0)
-                <= executions.get(instruction.address, 0) / 2):
+        elif instruction.mnemonic == "jmp" or instruction.target is not None and \
+                not branches.falls(instruction, start if address == wrap else address):
             address = instruction.target
         if address in (start, wrap):
             return path

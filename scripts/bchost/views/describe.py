@@ -41,6 +41,15 @@ def counters(core: Json) -> str:
     return ", ".join(parts) or f"none ({found.get('reason', 'no reason given')})"
 
 
+def adapter(display: Json) -> str:
+    parts = [f"{display.get('vendor_id')}:{display.get('device_id')} at {display.get('pci')}"]
+    if display.get("bar_bytes"):
+        parts.append(f"BAR of {size(display['bar_bytes'])}")
+    if "link_gts" in display:
+        parts.append(f"{display['link_gts']} GT/s x{display.get('link_lanes')}")
+    return ", ".join(parts + ["has the frame buffer"] * bool(display.get("frame_buffer")))
+
+
 def machine(run: Run) -> Iterator[tuple[str, str]]:
     """The facts that a reader needs to judge the figures. Like cores share their lines."""
     alike: dict[tuple[str, str], list[str]] = {}
@@ -54,7 +63,7 @@ def machine(run: Run) -> Iterator[tuple[str, str]]:
         doubt = ", doubtful" if clock.get("doubtful") else ""
         yield "ticks", f"{number(clock['tsc_hz'] / 1e9)} GHz ({clock.get('source')}{doubt})"
     for display in run.header.get("displays", []):
-        yield "display", ", ".join(f"{key} {value}" for key, value in display.items())
+        yield "display", adapter(display)
 
 
 def warnings(run: Run) -> list[str]:

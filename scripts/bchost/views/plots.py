@@ -11,13 +11,13 @@ from matplotlib.figure import Figure  # type: ignore[import]
 
 from ..results import Case, Run
 from . import describe
-from .text import number, printable, size
+from .text import printable, size
 
 # What a panel is called, and the metrics that share its axis.
 PANELS = {
     "bytes per cycle": ["bytes_per_cycle"],
     "cycles per operation": ["cycles"],
-    "per cycle": ["ipc", "loads_per_cycle", "stores_per_cycle"],
+    "work per cycle": ["ipc", "loads_per_cycle", "stores_per_cycle"],
 }
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "barecycle", "text.parse_math": False,
          "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
@@ -70,24 +70,26 @@ def scale_axes(axes: Any, xs: list[int], ys: list[float]) -> None:
     ticks = round_xs if len(round_xs) > 2 else xs
     ticks = ticks[::-(-len(ticks) // TICKS)]
     axes.set_xticks(ticks, [*map(size, ticks)])
+    axes.update_datalim([(xs[0], ys[0]), (xs[-1], ys[0])])  # A kernel's panels line up.
+    axes.autoscale_view()
     if min(ys) > 0 and max(ys) >= LOG_SPAN * min(ys):
         axes.set_yscale("log")
-        axes.yaxis.set_major_formatter(lambda y, _: number(y))
+        axes.set_ylim(min(ys) / 1.5, max(ys) * 1.5)
+        axes.yaxis.set_major_formatter("{x:g}")
     else:
-        axes.set_ylim(min(0, *ys), 1.1 * max(ys) if max(ys) > 0 else 1)
+        axes.set_ylim(min(0, *ys), 1.2 * max(ys) if max(ys) > 0 else 1)
     axes.minorticks_off()
     axes.grid(axis="y", alpha=0.3)
 
 
 def draw(lines: dict[str, list[tuple[float, ...]]], x_key: str, name: str,
-         caches: dict[int, int]) -> str:
+         swept: list[int], caches: dict[int, int]) -> str:
     figure = Figure(figsize=(4.4, 3.1), layout="constrained")
     axes = figure.subplots()
     for label, points in lines.items():
         xs, values, lows, highs = zip(*sorted(points))
         (line,) = axes.plot(xs, values, marker=".", label=label)
         axes.fill_between(xs, lows, highs, color=line.get_color(), alpha=0.2, linewidth=0)
-    swept = sorted({int(point[0]) for points in lines.values() for point in points})
     scale_axes(axes, swept, [point[1] for points in lines.values() for point in points])
     for level, claim in caches.items():
         if swept[0] <= claim <= swept[-1]:
@@ -111,9 +113,10 @@ def of_job(run: Run, cases: list[Case]) -> Iterator[Plot]:
         if x_key is None:
             continue
         caches = describe.claimed_caches(run.core(swept[0].cpu)) if x_key == "bytes" else {}
+        xs = sorted({case.params[x_key] for case in swept})
         for name, keys in panels(swept).items():
             # The browser draws the text, so a glyph that matplotlib lacks does not matter.
             with matplotlib.rc_context(STYLE), warnings.catch_warnings():
                 warnings.simplefilter("ignore", UserWarning)
-                url = draw(series(swept, x_key, keys), x_key, name, caches)
-            yield Plot(f"{kernel}: {name} against {x_key}", url)
+                url = draw(series(swept, x_key, keys), x_key, name, xs, caches)
+            yield Plot(f"{kernel}: {name}", url)

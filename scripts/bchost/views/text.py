@@ -49,7 +49,7 @@ def spread(metric: Metric) -> str:
     side = max(metric.value - metric.ci[0], metric.ci[1] - metric.value)
     if side == 0:
         return "±0"
-    if side >= abs(metric.value):
+    if side >= abs(metric.value) and abs(metric.value) < 1:
         return f"±{number(float(f'{side:.2g}'))}"
     percent = max(100 * side / abs(metric.value), 0.01)
     return f"±{percent:.{2 if percent < 0.1 else 1 if percent < 10 else 0}f}%"
