@@ -53,7 +53,9 @@ class Annotation:
             costs[each.address].latency if each.address in costs else chain.rough_latency(each)
             for each in self.path.instructions])
         cycles = found.cycles * self.path.trips
-        if self.model.prediction and cycles < self.model.prediction.cycles / 2:
+        # Without a model to judge by, a chain of one cycle is most likely the loop's counter.
+        prediction = self.model.prediction
+        if cycles < prediction.cycles / 2 if prediction else found.cycles <= 1:
             return nothing
         return found._replace(cycles=cycles)
 
