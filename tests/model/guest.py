@@ -112,6 +112,11 @@ class Guest:
         text = self._info("lapic", cpu)
         return [int(re.search(rf"{name}\s+(0x\w+)", text)[1], 16) for name in ("LVTPC", "PPR")]
 
+    def mapped_at(self, cpu, physical):
+        """The address at which the core's page tables show a 4 KiB page; else its own."""
+        page = re.search(rf"(\w+): {physical & ~0xfff:016x} ", self._info("tlb", cpu))
+        return int(page[1], 16) | physical & 0xfff if page else physical
+
     def deliver(self, cpu, vector, error_code=None):
         """Does what the processor does for an exception or an interrupt in ring 0."""
         now, tables = self.registers(cpu), self._info("registers", cpu)

@@ -27,23 +27,20 @@ from .session import Session
 QUICK = "rounds = 1\nsamples = 2\n"
 TSC_HZ = 10**9  # QEMU's, when it counts instructions.
 CYCLES_PER_INSTRUCTION = 3
+TICKS_PER_INSTRUCTION = 64  # As the wrapper has it.
 WRAPPER = Path(__file__).resolve().parent / "wrapper"
 
 
 class ModelledMachine:
-    """Takes a profile or a dump for each core, or one for both of the command's two cores.
+    """Takes a profile or a dump for each core, or one for both of the command's two cores."""
 
-    An instruction takes 2**shift ticks of a 1 GHz TSC: a larger shift makes waits cheaper.
-    """
-
-    def __init__(self, *sources, shift=1):
+    def __init__(self, *sources):
         self.cores = [Core(source) for source in (sources if len(sources) > 1 else sources * 2)]
         self.accesses = []  # Each session.Access, in order.
         self.boots = 0
-        self._shift = shift
         for core in self.cores:
             core.set_tsc_hz(TSC_HZ)
-            core.set_speed(CYCLES_PER_INSTRUCTION, 1 << shift)
+            core.set_speed(CYCLES_PER_INSTRUCTION, TICKS_PER_INSTRUCTION)
 
     @property
     def core(self):
@@ -62,7 +59,6 @@ class ModelledMachine:
         for listener in self._listeners:
             self._stack.enter_context(listener)
         self.env = {"PATH": f"{WRAPPER}:{os.environ['PATH']}", "MODEL_SOCKETS": folder,
-                    "MODEL_SHIFT": str(self._shift),
                     "MODEL_QEMU": shutil.which("qemu-system-x86_64")}
         self._server = self._stack.enter_context(ThreadPoolExecutor(1)).submit(self._serve)
         return self
@@ -83,12 +79,17 @@ class ModelledMachine:
             self.boots += 1
             with stub, monitor, contextlib.suppress(Ended, ConnectionError):
                 try:
-                    Session(Guest(stub, monitor), self.cores, self.accesses).serve()
-                except Exception:
-                    # Otherwise the command would sit out its patience with a halted machine.
-                    with contextlib.suppress(OSError):
-                        monitor.sendall(b'{"execute": "quit"}')
-                    raise
+                    Session(Guest(stub, monitor), self.cores, self.accesses).serve(self._has_ended)
+                finally:
+                    # Also after an error here, or the command would wait for a halted machine.
+                    monitor.sendall(b'{"execute": "quit"}')
+                    while monitor.recv(1 << 16):
+                        continue
+
+    def _has_ended(self):
+        """The record is then on the stick. The pause before power-off would take many seconds."""
+        serial = Path(self.env["MODEL_SOCKETS"], "serial").read_bytes()
+        return b"}" in serial.partition(b'{"type":"end"')[2]
 
 
 class _Every:

@@ -7,13 +7,18 @@ from .core import NEVER
 from .guest import INTERRUPT_FLAG
 
 OPCODE_BYTES = 2
+# Each stop lets some of QEMU's time pass, so the ticks around a sample must be the model's. Other
+# readers of the TSC wait in loops, and keep QEMU's. Only the sampler stores EAX straight away.
+SAMPLERS_RDTSC = b"\x0f\x31\x89\x05"
+TSC = 0x10
 LOW = 0xffffffff
 NMI, GENERAL_PROTECTION = 2, 13
 LVTPC, LVT_MASKED, LVT_AS_NMI = 0xfee00340, 1 << 16, 0x400
+POLL_SECONDS = 0.1
 SKID_SECONDS = 0.001  # QEMU cannot stop at a given count, so an overflow is noticed this late.
 
 # The TSC, the APIC, system calls, memory types and segment bases are QEMU's business.
-QEMU_MSRS = {0x10, 0x1b, 0xfe, *range(0x174, 0x177), *range(0x200, 0x280), 0x2ff,
+QEMU_MSRS = {TSC, 0x1b, 0xfe, *range(0x174, 0x177), *range(0x200, 0x280), 0x2ff,
              *range(0xc0000080, 0xc0000085), *range(0xc0000100, 0xc0000104)}
 
 # Instruction sets and address widths must be what QEMU can execute. For these leaves, the bits of
@@ -45,23 +50,23 @@ class Session:
         self._guest, self._cores, self._accesses = guest, cores, accesses
         self._answered = 0  # Instructions that QEMU has not counted, as it never ran them.
         self._retired = [0] * len(cores)
-        self._masked = set()  # Cores whose LVTPC a delivery has masked. We cannot write it.
+        # A delivery masks LVTPC. We cannot write that, so we watch for the handler's own write.
+        self._masked, self._lvtpc = set(), None
         self._pending = set()
         handlers = {b"\x0f\xa2": self._cpuid, b"\x0f\x32": self._rdmsr,
-                    b"\x0f\x30": self._wrmsr, b"\x0f\x33": self._rdpmc}
+                    b"\x0f\x30": self._wrmsr, b"\x0f\x33": self._rdpmc, SAMPLERS_RDTSC: self._rdtsc}
         sites = loader.find_in_code(guest, loader.run_to_image(guest), handlers)
         self._sites = {address: handlers[opcode] for address, opcode in sites.items()}
         guest.ask(*(f"Z1,{address:x},1" for address in sites))
 
-    def serve(self):
-        """Returns only by raising guest.Ended."""
+    def serve(self, is_over):
         cpu = 0
-        while True:
+        while not is_over():
             # QEMU has one instruction count for all cores, so one that is counting runs alone.
             core = self._cores[cpu]
             alone = cpu if core.is_counting() else None
             armed = cpu in self._pending or core.until_interrupt() != NEVER
-            cpu, watched = self._guest.resume(alone, SKID_SECONDS if armed else 1)
+            cpu, watched = self._guest.resume(alone, SKID_SECONDS if armed else POLL_SECONDS)
             cpu = cpu if alone is None else alone
             if watched:
                 self._unmask(cpu)
@@ -87,13 +92,14 @@ class Session:
         elif vector == NMI or (registers["eflags"] & INTERRUPT_FLAG and vector > priority | 15):
             self._pending.remove(cpu)
             self._masked.add(cpu)
-            self._guest.ask(f"Z2,{LVTPC:x},4")
+            self._lvtpc = self._lvtpc or self._guest.mapped_at(cpu, LVTPC)
+            self._guest.ask(f"Z2,{self._lvtpc:x},4")
             self._guest.deliver(cpu, vector)
             self._accesses.append(Access(cpu, "interrupt", vector, entry, self._retired[cpu]))
 
     def _unmask(self, cpu):
         self._masked.discard(cpu)
-        self._guest.ask(f"z2,{LVTPC:x},4")
+        self._guest.ask(f"z2,{self._lvtpc:x},4")
 
     def _skip(self, registers, **results):
         self._answered += 1
@@ -123,6 +129,10 @@ class Session:
         else:
             halves = {} if instruction == "wrmsr" else {"rax": value & LOW, "rdx": value >> 32}
             self._skip(registers, **halves)
+
+    def _rdtsc(self, cpu, registers):
+        ticks = self._cores[cpu].peek(TSC)
+        self._skip(registers, rax=ticks & LOW, rdx=ticks >> 32)
 
     def _rdpmc(self, cpu, registers):
         self._finish(cpu, registers, "rdpmc", self._cores[cpu].rdpmc(registers["rcx"] & LOW))
