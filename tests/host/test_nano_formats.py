@@ -6,6 +6,8 @@ from bchost import results, tools
 from bchost.errors import BadInput
 from bchost.nano import assembly, event_files, options
 from bchost.views import nano as view
+from event_rig import Rig
+from test_perfmon import assert_as_intel_says, each_file, events_in, variants
 
 
 @pytest.fixture
@@ -137,3 +139,35 @@ def test_a_figure_that_nanobench_could_not_have_measured_names_its_source(shown)
     assert shown(metrics, "fixed_counters", platform="emulated") == [
         "RDTSC: 1.00 (emulated)", "Instructions retired: 2.00 (stepped)",
         "Core cycles: absent (why)", "Reference cycles: absent (why not)"]
+
+
+def as_nanobench_lists(event, processor):
+    """An event of Intel's with the modifiers that nanoBench's files give it."""
+    config, counters = event.config, event.counters(processor)
+    words = [f"{config & 0xff:02X}", f"{config >> 8 & 0xff:02X}", f"CMSK={config >> 24 & 0xff}"]
+    words += [word for word, bit in (("AnyT", 21), ("EDG", 18), ("INV", 23)) if config >> bit & 1]
+    words += [f"{word}={event.filter:#x}" for word, msr in (("MSR_3F6H", 0x3f6), ("MSR_RSP0", 0x1a6))
+              if msr in event.configs]
+    usual = (1 << min(processor.counters, 4)) - 1
+    if counters & usual != usual:
+        words.append(f"CTR={(counters & -counters).bit_length() - 1}")
+    return ".".join(words + ["TakenAlone"] * (event.alone or bool(event.filter)))
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    return Rig(tmp_path_factory.mktemp("rig"))
+
+
+@each_file
+def test_intels_events_written_as_in_nanobenchs_files_are_programmed(read, rig, path, processors):
+    processor = min(variants(path, processors), key=lambda variant: variant.counters)
+    # Those files have no way to say the rest: a second umask, or the value of another filter.
+    events = [event for event in events_in(path) if event.fixed is None and not event.template
+              and event.config < 1 << 32 and {0, 0x1a6, 0x3f6} & set(event.configs)]
+    for start in range(0, len(events), 1000):
+        some = events[start:start + 1000]
+        lines = read("\n".join(as_nanobench_lists(event, processor) for event in some))
+        got = rig.program(processor, {line.key for line in lines})
+        for event, line in zip(some, lines, strict=True):
+            assert_as_intel_says(got[line.key], event, processor)

@@ -62,7 +62,7 @@ def _modifiers(words: list[str]) -> dict[str, int]:
 
 
 def _filter_terms(code: str, modifiers: dict[str, int]) -> list[str]:
-    given = [name for name in FILTERS if modifiers.get(name)]
+    given = [name for name in FILTERS if name in modifiers]
     if len(given) > 1:
         obeyed = next((name for pattern, name in OBEYED if re.fullmatch(pattern, code)), "")
         if obeyed not in given:
