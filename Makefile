@@ -106,7 +106,8 @@ unit-tests: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 FUZZ_FLAGS ?= -max_total_time=60
-FUZZED := tests/fuzz/plan.c $(wildcard pmu/*.c $(addprefix bench/engine/,plan*.c sweep.c text.c))
+FUZZED := tests/fuzz/plan.c tests/unit/host_port.c \
+    $(wildcard pmu/*.c $(addprefix bench/engine/,plan*.c sweep.c text.c))
 
 build/tests/fuzz_plan: $(FUZZED) $(wildcard bench/engine/*.h) build/parts/events.o
 	@mkdir -p $(@D)

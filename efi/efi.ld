@@ -15,10 +15,6 @@ SECTIONS
     bc_image_start = ADDR(.text) - 0x1000;
 
     .rodata ALIGN(4096) : {
-        bc_tls_sizes = .;
-        QUAD(SIZEOF(.tdata))
-        QUAD(ADDR(.tbss) + SIZEOF(.tbss) - ADDR(.tdata))
-        QUAD(MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)))
         *(.rodata .rodata.* .gcc_except_table .gcc_except_table.* .stapsdt.base)
         INPUT_SECTION_FLAGS(SHF_ALLOC & !SHF_WRITE) *([!.]*)
     }
@@ -30,6 +26,11 @@ SECTIONS
     .tbss : { *(.tbss .tbss.* .tcommon) }
 
     .data ALIGN(4096) : {
+        /* Not earlier: naming .tbss before .tdata would reverse their order for the linker. */
+        bc_tls_sizes = .;
+        QUAD(SIZEOF(.tdata))
+        QUAD(ADDR(.tbss) + SIZEOF(.tbss) - ADDR(.tdata))
+        QUAD(MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)))
         *(.data.rel.ro .data.rel.ro.* .got .got.plt .igot .igot.plt)
         . = ALIGN(8);
         bc_constructors_start = .;

@@ -13,7 +13,7 @@
 #define BC_AUTO_ auto
 #else
 #define BC_EXTERN_ extern
-#define BC_AUTO_ __auto_type
+#define BC_AUTO_ __extension__ __auto_type
 #endif
 
 #ifdef __FILE_NAME__

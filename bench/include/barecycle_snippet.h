@@ -158,7 +158,10 @@
 #define BC_SNIPPET_(name, ...)                                                         \
     static __attribute__((used, cold)) void bc_assemble_##name(void)                   \
     {                                                                                  \
+        _Pragma("GCC diagnostic push")                                                 \
+        _Pragma("GCC diagnostic ignored \"-Woverlength-strings\"")                     \
         __asm__(BC_SNIPPET_CODE_(#name, __VA_ARGS__));                                 \
+        _Pragma("GCC diagnostic pop")                                                  \
         __asm__ volatile("{|.intel_syntax noprefix}" : :);                             \
     }
 

@@ -55,6 +55,12 @@ DEFINE(void *, newlocale, int mask, const char *name, void *base)
     return &locale;
 }
 
+/* musl's own would bring its newlocale into the link. */
+DEFINE(void, freelocale, void *locale)
+{
+    (void)locale;
+}
+
 /* _FORTIFY_SOURCE: each is given the room in its target. */
 
 static void check_room(const char *function, size_t needed, size_t room)

@@ -76,6 +76,8 @@ refuse:
     .irp name, fseeko, ftello, mmap
     same_as \name\()64, \name
     .endr
+    same_as newlocale, __newlocale
+    same_as freelocale, __freelocale
     same_as __longjmp_chk, longjmp
     same_as secure_getenv, getenv
 

@@ -44,7 +44,7 @@ static void disarm_deadline(void)
         if (apic_read(&window_apic, APIC_IN_SERVICE_TOP) & APIC_OUR_VECTORS)
             apic_write(&window_apic, APIC_EOI, 0);
         else if (apic_read(&window_apic, APIC_PENDING_TOP) & APIC_OUR_VECTORS)
-            __asm__ volatile("sti; pause; pause; cli" ::: "memory");
+            __asm__ volatile("sti; nop; nop; cli" ::: "memory");
         else
             break;
     }

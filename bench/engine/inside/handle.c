@@ -5,6 +5,7 @@
 
 #include "inside.h"
 
+#define DEFAULT_MXCSR 0x1f80
 #define CACHE_LINE 64
 #define LARGEST_ALLOCATION ((size_t)1 << 44)
 
@@ -58,6 +59,7 @@ void bc_carry_out_order(void)
 {
     struct bc bc = {.random = order->seed};
 
+    __builtin_ia32_ldmxcsr(DEFAULT_MXCSR); /* The engine's arithmetic has left flags in it. */
     bc_sampler_prepare();
     if (order->kernel->snippet)
         bc_run_snippet(&bc, order->kernel->snippet);

@@ -58,6 +58,8 @@ class Reader:
             self.current.errors.append(record.get("message", "an error without a message"))
         if "run" not in record:
             return
+        if self.current.lines[-1:] == [line]:
+            return  # When the stick fails the screen gets a copy, and may share the serial port.
         run = self.run_of(record)
         if record["type"] == "run":
             run.header = record

@@ -1,0 +1,117 @@
+"""The stick in a stranger's hands: the menu, the UEFI Shell, and unattended boots."""
+
+import time
+
+import pytest
+
+from bchost import disk
+
+KERNELS = '''
+    BC_BENCH(alpha, BC_GROUP("tour")) { BC_LOOP { __asm__("nop"); } }
+    BC_BENCH(beta) { BC_LOOP { __asm__("nop"); } }
+    BC_BENCH(gamma, BC_SWEEP("n", "1..30"), BC_ROUNDS(1)) { BC_LOOP { __asm__("nop"); } }'''
+QEMU_KEYS = {"\r": "ret", "\x1b": "esc", "\b": "backspace", " ": "spc", ",": "comma"}
+
+
+class Person:
+    """Types on the machine's keyboard, and reads its console from the serial port."""
+
+    def __init__(self, machine):
+        self.machine, self.position = machine, 0
+
+    def sees(self, text):
+        self.position = self.machine.expect(text, start=self.position)
+
+    def answers(self, prompt, keys):
+        self.sees(prompt)
+        for key in keys:
+            self.machine.qmp("send-key", keys=[{"type": "qcode", "data": QEMU_KEYS.get(key, key)}],
+                             **{"hold-time": 20})
+            time.sleep(0.05)
+
+
+def test_keys_drive_the_menu_to_a_finished_run(make_image, boot):
+    stick = make_image(KERNELS, unattended=False)
+    person = Person(boot(stick))
+    person.sees("Counters   none")
+    person.answers("Starting in", "c")
+    person.answers("Core: ", "9\r")
+    person.answers("cpu 9 does not exist", "1\r")
+    person.answers("(now: 1)", "k")
+    person.answers("Kernels: ", "betx\ba,gamma\r")
+    person.answers("-- More", " ")
+    person.answers("Saved in barecycle/results/0001", " ")
+    person.answers("Press a key.", "r")
+    person.answers("31 cases; 0 went wrong", "\r")
+    person.answers("-- More", "\x1b")
+    person.answers("Press a key for the menu", " ")
+    person.answers("Press a key.", "p")
+    person.machine.finish()
+    results = stick.records().results
+    assert {(result["kernel"], result["cpu"]) for result in results} == {("beta", 1), ("gamma", 1)}
+
+
+def test_with_no_plan_the_stick_starts_by_itself(make_image, boot):
+    stick = make_image(KERNELS, unattended=False)
+    assert disk.PLAN_FILE not in stick.names()
+    person = Person(boot(stick))
+    person.sees("Starting in 1 s")
+    person.sees(" left; Esc stops")
+    person.sees('"type":"end"')
+    assert len(stick.records().results) == 32
+
+
+def test_esc_stops_between_cases_and_leaves_a_valid_run(make_image, boot, barecycle):
+    stick = make_image(KERNELS, "--set", "sweep.n=1..5000")
+    person = Person(boot(stick))
+    person.answers('"type":"result"', "\x1b")
+    person.sees('"type":"end"')
+    records = stick.records()
+    assert records[-1]["stopped"] and 0 < records[-1]["cases"] == len(records.results) < 5000
+    assert len(records.of_type("begin")) == len(records.results)
+    assert b"Stopped after" in stick.read(f"{disk.RESULTS}/0001/summary.txt")
+    assert "alpha" in barecycle("show", stick.path).stdout
+
+
+def test_a_run_chosen_in_the_menu_is_finished_after_a_reset(make_image, boot):
+    stick = make_image(KERNELS + 'BC_ASM(bang, 1, "", "lidt [r14]; ud2");', unattended=False)
+    person = Person(boot(stick))
+    person.answers("Starting in", "k")
+    person.answers("Kernels: ", "bang,beta\r")
+    person.machine.finish()
+    person = Person(boot(stick))
+    person.answers("Finish the run that broke off", "\r")
+    person.sees('"type":"end"')
+    assert stick.records().statuses == {"bang": "crashed", "beta": "ok"}
+
+
+def test_three_boots_leave_three_runs_and_then_hand_over(make_image, boot):
+    stick = make_image(KERNELS, "--select", "alpha", "--set", "after=reboot", "--set", "boots=3")
+    for number in 1, 2, 3:
+        assert boot(stick).finish()[-1]["run"].startswith(f"{number:04}")
+    person = Person(boot(stick, cold=True))
+    person.sees("on to the next boot option")
+    person.sees("UEFI Interactive Shell")
+    assert f"{disk.RESULTS}/0003" in stick.names() and f"{disk.RESULTS}/0004" not in stick.names()
+
+
+@pytest.mark.slow
+def test_a_stick_that_cannot_count_its_boots_does_not_reboot(make_image, boot):
+    stick = make_image(KERNELS, "--select", "alpha", "--set", "after=reboot")
+    boot(stick, cold=True, read_only=True).expect("UEFI Interactive Shell")
+
+
+@pytest.mark.slow
+def test_the_uefi_shell_passes_keys_and_gets_a_status(make_image, boot, tmp_path):
+    program = make_image(KERNELS + "BC_BENCH(bad) { }").read(disk.BOOT_FILE)
+    script = ["@echo -off", "fs0:"]
+    for arguments in "select=beta rounds=3", '"select=alpha, bad"', "selct=beta":
+        script += [f"barecycle.efi {arguments}", "echo status=%lasterror%"]
+    image = tmp_path / "shell.img"
+    disk.create(image, {"barecycle.efi": program,
+                        "startup.nsh": "\r\n".join([*script, "reset -s"]).encode()})
+    machine = boot(image, cold=True)
+    records = machine.finish()
+    assert [part[:3] for part in machine.serial.split(b"status=")[1:]] == [b"0x0", b"0x1", b"0x2"]
+    assert [result["kernel"] for result in records.results] == ["beta", "alpha", "bad"]
+    assert len(records.result("beta")["metrics"]["ticks"]["rounds"]) == 3
