@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import matplotlib  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
+from matplotlib.ticker import LogLocator  # type: ignore[import]
 
 from ..results import Case, Run
 from . import describe
@@ -75,6 +76,8 @@ def scale_axes(axes: Any, xs: list[int], ys: list[float]) -> None:
     if min(ys) > 0 and max(ys) >= LOG_SPAN * min(ys):
         axes.set_yscale("log")
         axes.set_ylim(min(ys) / 1.5, max(ys) * 1.5)
+        steps = (1, 2, 5) if max(ys) < 1000 * min(ys) else (1,)
+        axes.yaxis.set_major_locator(LogLocator(subs=steps))
         axes.yaxis.set_major_formatter("{x:g}")
     else:
         axes.set_ylim(min(0, *ys), 1.2 * max(ys) if max(ys) > 0 else 1)
@@ -97,7 +100,7 @@ def draw(lines: dict[str, list[tuple[float, ...]]], x_key: str, name: str,
             axes.text(claim, 1.01, f"L{level} {size(claim)}", color="dimgrey", ha="center",
                       transform=axes.get_xaxis_transform())
     axes.set(xlabel=printable(x_key), ylabel=name)
-    axes.legend(frameon=False, fontsize=8)
+    axes.legend(edgecolor="none", framealpha=0.9, fontsize=8)
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
