@@ -160,7 +160,7 @@ static void encode_general(const struct pmu *pmu, const struct pmu_request *requ
     encode_filter(pmu, request, rule, event);
     choose_counters(pmu, request, rule, event);
     if (event->filters)
-        snprintf(event->encoding, sizeof event->encoding, "r%llx,%s=0x%llx",
+        snprintf(event->encoding, sizeof event->encoding, "r%04llx,%s=0x%llx",
                  (unsigned long long)event->config, filter_term(event->filters),
                  (unsigned long long)event->filter);
     else
