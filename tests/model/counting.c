@@ -112,14 +112,6 @@ void model_run(struct model *model, uint64_t instructions)
     model->since_smi %= model->smi_period;
 }
 
-bool model_is_counting(const struct model *model)
-{
-    for (unsigned i = 0; i < COUNTER_SLOTS; i++)
-        if (is_running(model, i) && !(model->firmware_counters & BIT(i)))
-            return true;
-    return false;
-}
-
 uint64_t model_until_interrupt(const struct model *model)
 {
     uint64_t soonest = UINT64_MAX;

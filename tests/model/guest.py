@@ -20,10 +20,10 @@ class Ended(Exception):
 
 
 class Guest:
-    def __init__(self, stub, monitor):
+    def __init__(self, stub, monitor, logs):
         stub.settimeout(ANSWER_SECONDS)
         monitor.settimeout(ANSWER_SECONDS)
-        self._stub, self._monitor = stub, monitor
+        self._stub, self._monitor, self._logs = stub, monitor, logs
         self._replies = monitor.makefile("rb")
         self._received = b""
         self.qmp("qmp_capabilities")
@@ -92,13 +92,12 @@ class Guest:
         return self.unpack("<Q", address)[0]
 
     def resume(self, only=None, seconds=1):
-        """Runs one core or all until a breakpoint, or for that long. Gives the core that stopped,
-        and whether it was for a watchpoint."""
+        """Runs one core or all until a breakpoint, or for that long, and says which stopped."""
         self._send("c" if only is None else f"vCont;c:{only + 1:x}")
         if (stop := self._receive(seconds)) is None:
             self._stub.sendall(b"\3")
             stop = self._receive()
-        return int(re.search(r"thread:(\w+)", stop)[1], 16) - 1, "watch:" in stop
+        return int(re.search(r"thread:(\w+)", stop)[1], 16) - 1
 
     def step(self, cpu, rip):
         """Executes the instruction at `rip`. A step may come back without having moved."""
@@ -112,10 +111,12 @@ class Guest:
         text = self._info("lapic", cpu)
         return [int(re.search(rf"{name}\s+(0x\w+)", text)[1], 16) for name in ("LVTPC", "PPR")]
 
-    def mapped_at(self, cpu, physical):
-        """The address at which the core's page tables show a 4 KiB page; else its own."""
-        page = re.search(rf"(\w+): {physical & ~0xfff:016x} ", self._info("tlb", cpu))
-        return int(page[1], 16) | physical & 0xfff if page else physical
+    def lvtpc_writes(self):
+        """How often software has written that entry. A watchpoint there would crash QEMU."""
+        return len(re.findall(r"0x340? = ", (self._logs / "apic").read_text()))
+
+    def serial(self):
+        return (self._logs / "serial").read_bytes()
 
     def deliver(self, cpu, vector, error_code=None):
         """Does what the processor does for an exception or an interrupt in ring 0."""

@@ -58,9 +58,10 @@ class ModelledMachine:
                            for name in ("gdb", "qmp")]
         for listener in self._listeners:
             self._stack.enter_context(listener)
-        self.env = {"PATH": f"{WRAPPER}:{os.environ['PATH']}", "MODEL_SOCKETS": folder,
+        self.env = {"PATH": f"{WRAPPER}:{os.environ['PATH']}", "MODEL_FOLDER": folder,
                     "MODEL_QEMU": shutil.which("qemu-system-x86_64")}
-        self._server = self._stack.enter_context(ThreadPoolExecutor(1)).submit(self._serve)
+        thread = self._stack.enter_context(ThreadPoolExecutor(1))
+        self._server = thread.submit(self._serve, Path(folder))
         return self
 
     def __exit__(self, kind, *_):
@@ -70,7 +71,7 @@ class ModelledMachine:
             self._server.result()
         assert kind or self.boots, "no machine was started behind the model"
 
-    def _serve(self):
+    def _serve(self, folder):
         while True:
             try:
                 stub, monitor = (listener.accept()[0] for listener in self._listeners)
@@ -79,17 +80,12 @@ class ModelledMachine:
             self.boots += 1
             with stub, monitor, contextlib.suppress(Ended, ConnectionError):
                 try:
-                    Session(Guest(stub, monitor), self.cores, self.accesses).serve(self._has_ended)
+                    Session(Guest(stub, monitor, folder), self.cores, self.accesses).serve()
                 finally:
                     # Also after an error here, or the command would wait for a halted machine.
                     monitor.sendall(b'{"execute": "quit"}')
                     while monitor.recv(1 << 16):
                         continue
-
-    def _has_ended(self):
-        """The record is then on the stick. The pause before power-off would take many seconds."""
-        serial = Path(self.env["MODEL_SOCKETS"], "serial").read_bytes()
-        return b"}" in serial.partition(b'{"type":"end"')[2]
 
 
 class _Every:

@@ -21,19 +21,20 @@ def _system_table(guest):
     raise AssertionError("the firmware has left no pointer to its system table")
 
 
-def _image_base(guest, system, handle):
+def _image_range(guest, system, handle):
     count, entries = guest.unpack("<QQ", system + CONFIGURATION)
     tables = dict(guest.unpack("<16sQ", entries + 24 * i) for i in range(count))
     _, count, images = guest.unpack("<IIQ", tables[IMAGE_TABLE])
     for entry in filter(None, reversed(guest.unpack(f"<{count}Q", images))):
         _, loaded, its_handle = guest.unpack("<QQQ", entry)
         if its_handle == handle:
-            return guest.pointer(loaded + IMAGE_BASE)
+            base, size = guest.unpack("<QQ", loaded + IMAGE_BASE)
+            return range(base, base + size)
     raise AssertionError("the firmware does not list the image that it is starting")
 
 
 def run_to_image(guest):
-    """Runs the machine until it is about to start an image, and gives that image's address."""
+    """Runs the machine until it is about to start an image, and gives its range of addresses."""
     guest.registers(0)
     system = _system_table(guest)
     start_image = guest.pointer(guest.pointer(system + BOOT_SERVICES) + START_IMAGE)
@@ -41,7 +42,7 @@ def run_to_image(guest):
     while (registers := guest.registers(0))["rip"] != start_image:
         guest.resume()
     guest.ask(f"z1,{start_image:x},1")
-    return _image_base(guest, system, registers["rcx"])
+    return _image_range(guest, system, registers["rcx"])
 
 
 def find_in_code(guest, base, patterns):

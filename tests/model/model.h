@@ -56,8 +56,6 @@ uint64_t model_tsc_hz(const struct model *model);
 #define MODEL_MICROCODE 0xf4
 #define MODEL_SMI_INSTRUCTIONS 5000 /* Each SMI runs these; counters see them unless frozen. */
 
-/* Whether any counter is running, other than firmware's. */
-bool model_is_counting(const struct model *model);
 /* Instructions until a counter raises its interrupt; UINT64_MAX if none will. */
 uint64_t model_until_interrupt(const struct model *model);
 /* Whether the counter interrupt was raised since the last call. */

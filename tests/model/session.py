@@ -13,7 +13,7 @@ SAMPLERS_RDTSC = b"\x0f\x31\x89\x05"
 TSC = 0x10
 LOW = 0xffffffff
 NMI, GENERAL_PROTECTION = 2, 13
-LVTPC, LVT_MASKED, LVT_AS_NMI = 0xfee00340, 1 << 16, 0x400
+LVT_MASKED, LVT_AS_NMI = 1 << 16, 0x400
 POLL_SECONDS = 0.1
 SKID_SECONDS = 0.001  # QEMU cannot stop at a given count, so an overflow is noticed this late.
 
@@ -50,34 +50,36 @@ class Session:
         self._guest, self._cores, self._accesses = guest, cores, accesses
         self._answered = 0  # Instructions that QEMU has not counted, as it never ran them.
         self._retired = [0] * len(cores)
-        # A delivery masks LVTPC. We cannot write that, so we watch for the handler's own write.
-        self._masked, self._lvtpc = set(), None
+        # A delivery masks LVTPC. We cannot write that, so we hold the core's next interrupts back
+        # until the number of writes is no longer this one.
+        self._masked_at = {}
         self._pending = set()
         handlers = {b"\x0f\xa2": self._cpuid, b"\x0f\x32": self._rdmsr,
                     b"\x0f\x30": self._wrmsr, b"\x0f\x33": self._rdpmc, SAMPLERS_RDTSC: self._rdtsc}
-        sites = loader.find_in_code(guest, loader.run_to_image(guest), handlers)
+        self._image = loader.run_to_image(guest)
+        sites = loader.find_in_code(guest, self._image.start, handlers)
         self._sites = {address: handlers[opcode] for address, opcode in sites.items()}
         guest.ask(*(f"Z1,{address:x},1" for address in sites))
 
-    def serve(self, is_over):
-        cpu = 0
-        while not is_over():
-            # QEMU has one instruction count for all cores, so one that is counting runs alone.
-            core = self._cores[cpu]
-            alone = cpu if core.is_counting() else None
-            armed = cpu in self._pending or core.until_interrupt() != NEVER
-            cpu, watched = self._guest.resume(alone, SKID_SECONDS if armed else POLL_SECONDS)
-            cpu = cpu if alone is None else alone
-            if watched:
-                self._unmask(cpu)
-            self._attend(cpu)
+    def serve(self):
+        """Until the record is complete: the pause before power-off would take many seconds."""
+        cpu, alone = 0, None
+        while b"}" not in self._guest.serial().partition(b'{"type":"end"')[2]:
+            armed = cpu in self._pending or self._cores[cpu].until_interrupt() != NEVER
+            stopped = self._guest.resume(alone, SKID_SECONDS if armed else POLL_SECONDS)
+            cpu = alone or stopped
+            registers = self._guest.registers(cpu)
+            self._attend(cpu, registers)
+            # QEMU has one instruction count for all cores. So while another core is in the image,
+            # the boot core, which would only be polling, stands still.
+            alone = cpu if cpu != 0 and registers["rip"] in self._image else None
 
-    def _attend(self, cpu):
-        core, registers = self._cores[cpu], self._guest.registers(cpu)
+    def _attend(self, cpu, registers):
+        core = self._cores[cpu]
         now = self._guest.instructions() + self._answered
         core.run(now - self._retired[cpu])
         self._retired[cpu] = now
-        if core.take_interrupt() and cpu not in self._masked:
+        if core.take_interrupt() and self._masked_at.get(cpu) != self._guest.lvtpc_writes():
             self._pending.add(cpu)
         if handler := self._sites.get(registers["rip"]):
             handler(cpu, registers)
@@ -91,15 +93,9 @@ class Session:
             self._pending.remove(cpu)
         elif vector == NMI or (registers["eflags"] & INTERRUPT_FLAG and vector > priority | 15):
             self._pending.remove(cpu)
-            self._masked.add(cpu)
-            self._lvtpc = self._lvtpc or self._guest.mapped_at(cpu, LVTPC)
-            self._guest.ask(f"Z2,{self._lvtpc:x},4")
+            self._masked_at[cpu] = self._guest.lvtpc_writes()
             self._guest.deliver(cpu, vector)
             self._accesses.append(Access(cpu, "interrupt", vector, entry, self._retired[cpu]))
-
-    def _unmask(self, cpu):
-        self._masked.discard(cpu)
-        self._guest.ask(f"z2,{self._lvtpc:x},4")
 
     def _skip(self, registers, **results):
         self._answered += 1
