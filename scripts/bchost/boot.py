@@ -61,7 +61,9 @@ def _boot_once(image: Path, boots: Boots, progress: "Progress") -> str:
                     raise kind(record["message"])
         finally:
             boots.serial_log.write(vm.serial)
-        said = f" (QEMU said: {vm.messages()})" if vm.messages() else ""
+        said = f" (QEMU said: {vm.messages().splitlines()[0]})" if vm.messages() else ""
+        if boots.machine.kvm and not vm.ended and not vm.serial:
+            return f"KVM could not start the firmware; leave out --kvm{said}"
         if not vm.ended:
             return f"the machine is stuck{said}"
         if not vm.serial and vm.process.wait() > 0:

@@ -51,6 +51,9 @@ def _join_flags(argv: list[str]) -> list[str]:
 
 
 def main(argv: list[str]) -> int:
+    if not argv:
+        main_parser().print_help(sys.stderr)
+        return BadInput.status
     name = main_parser().parse_args(argv[:1]).command
     parser = command_parser(name)
     # Unwinding removes the scratch files and keeps what has been measured.

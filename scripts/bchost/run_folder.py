@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import sys
 from pathlib import Path
 
 from . import places
@@ -30,4 +31,5 @@ def prepare(wanted: Path | None) -> Path:
         aside = _next_numbered(wanted / "earlier")
         for file in earlier:
             file.rename(aside / file.name)
+        print(f"The earlier run's files are now in {aside}", file=sys.stderr)
     return wanted

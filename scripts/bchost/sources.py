@@ -1,5 +1,6 @@
 """Turns the user's files into objects that serve both the stick and Linux."""
 
+import codecs
 import os
 import shlex
 import subprocess
@@ -29,6 +30,8 @@ def _check(source: Path) -> None:
     if source.suffix.lower() in MICROSOFT_SUFFIXES or start.startswith(COFF_STARTS):
         raise BadInput(f"{source} was built by MSVC or for Windows, and cannot be linked here; "
                        "pass its source instead")
+    if start.startswith(codecs.BOM_UTF16_LE):
+        raise BadInput(f"{source} is in UTF-16, which the compiler cannot read; save it as UTF-8")
     if source.suffix not in {*LANGUAGES, *LINKED}:
         raise BadInput(f"{source}: a source must end in one of "
                        f"{' '.join([*LANGUAGES, *sorted(LINKED, reverse=True)])}")

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import signal
+import subprocess
 import zlib
 
 import pytest
 
-from bchost import disk, qemu
+from bchost import disk, qemu, results
 
 FINE = "BC_BENCH(fine) { BC_LOOP { } }"
 QUICK = ["--set", "rounds=1"]
@@ -50,6 +52,24 @@ def test_a_silent_machine_is_reset_and_the_run_goes_on(run):
                   *QUICK, "--set", "timeout=1000", "--patience", "8")
     assert outcome.records.statuses == {"a_sleeps": "crashed", "fine": "ok"}
     assert "stuck" in outcome.stderr
+
+
+def test_ctrl_c_keeps_what_was_measured(root, inputs, tmp_path):
+    _, source = inputs(FINE + "BC_BENCH(hangs) { BC_LOOP { for (;;) BC_TOUCH(&bc); } }", None, ".c")
+    terminal, far_end = os.openpty()  # Progress is shown only on a terminal.
+    with subprocess.Popen(
+            [root / "scripts" / "barecycle", "run", *source, "--set", "timeout=100",
+             "-o", tmp_path / "out"], stderr=far_end,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        os.close(far_end)
+        shown = b""
+        while b"[2/2] hangs" not in shown:
+            shown += os.read(terminal, 4096)
+        process.send_signal(signal.SIGINT)
+    os.close(terminal)
+    record = results.load(tmp_path / "out")
+    assert process.returncode == 130 and not record.complete
+    assert [case.kernel for case in record.cases if case.status == "ok"] == ["fine"]
 
 
 def test_a_core_that_does_not_exist_is_bad_input(run):

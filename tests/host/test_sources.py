@@ -40,8 +40,10 @@ def no_boot(tmp_path):
     (kernel("a"), ["nowhere.c"], None, ["nowhere.c", "No such file"]),
     (kernel("a"), ['--cflags=-DA="b'], None, ["--cflags", "quotation"]),
     (kernel("a"), ["--kvm", "--icount", "0"], None, ["--icount", "--kvm"]),
+    (kernel("a"), ["--memory", "4"], None, ["--memory", "MiB"]),
     (None, ["--cflags=-O3"], None, ["--cflags", "source"]),
-])
+], ids=["compile", "link", "plan key", "setting", "select", "no plan", "no source", "quotes",
+        "kvm and icount", "memory", "flags alone"])
 def test_bad_input_is_named_before_any_boot(run, no_boot, source, arguments, plan, words):
     outcome = run(source, *arguments, plan=plan, env=no_boot)
     assert outcome.returncode == 2
@@ -85,6 +87,14 @@ def test_an_object_for_windows_is_sent_back_for_its_source(run, tmp_path, name):
                    cwd=tmp_path, check=True)
     outcome = run(NEEDS_ANSWER, name)
     assert outcome.returncode == 2 and "pass its source" in outcome.stderr
+
+
+@pytest.mark.parametrize("encoding, status, said", [("utf-8-sig", 0, "a"), ("utf-16", 2, "UTF-8")])
+def test_a_source_saved_on_windows_builds_or_says_why_not(barecycle, tmp_path, encoding, status,
+                                                          said):
+    (tmp_path / "a.c").write_text(kernel("a"), encoding=encoding, newline="\r\n")
+    done = barecycle("list", "a.c")
+    assert done.returncode == status and said in (done.stdout + done.stderr).split()
 
 
 def test_only_what_changed_is_compiled_again(barecycle, tmp_path):

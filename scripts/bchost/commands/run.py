@@ -1,6 +1,7 @@
 """`barecycle run`: from sources to a table, through QEMU or as a Linux process."""
 
 import argparse
+import contextlib
 import io
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from ..views.table import print_table
 
 UNATTENDED = ["menu=0", "after=poweroff"]
 SCRATCH_STICK = 512 * disk.MIB  # It is sparse, so room costs nothing.
+LEAST_MEMORY = 128
 QEMU_OPTIONS = ["cores", "memory", "kvm", "icount", "cold", "firmware", "qemu_args", "serial_log",
                 "patience"]
 
@@ -64,8 +66,9 @@ def run(args: argparse.Namespace, show: Show = print_table) -> int:
                 _run_in_qemu(args, built, plan, folder)
             else:
                 _run_on_linux(built, plan, folder)
-        except Unfinished:
-            _report(folder, show)
+        except (Unfinished, KeyboardInterrupt):
+            with contextlib.suppress(BadInput):  # The record may not have reached its first line.
+                _report(folder, show)
             raise
         finally:
             if not any(folder.iterdir()) and not args.output:
@@ -79,6 +82,10 @@ def _check_options(args: argparse.Namespace) -> None:
             raise BadInput(f"--{option.replace('_', '-')} has no meaning with --on {args.on}")
     if args.kvm and args.icount is not None:
         raise BadInput("--icount needs emulation, so it does not go with --kvm")
+    if args.memory and args.memory < LEAST_MEMORY:
+        raise BadInput(f"--memory is in MiB, and the firmware needs at least {LEAST_MEMORY}")
+    if args.serial_log:
+        open(args.serial_log, "ab").close()  # Better to fail now than after the run.
 
 
 def _machine(args: argparse.Namespace) -> qemu.Machine:
@@ -137,5 +144,6 @@ def _report(folder: Path, show: Show) -> int:
         show(record)
         status = record.exit_status
     sys.stdout.flush()
-    print(f"The run's files are in {folder}", file=sys.stderr)
+    if any(folder.iterdir()):
+        print(f"The run's files are in {folder}", file=sys.stderr)
     return status
