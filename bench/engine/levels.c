@@ -3,9 +3,14 @@
 
 #include "views.h"
 
-#define PLATEAU 1.4 /* Within a level, latency creeps up by less, mostly from TLB misses. */
-#define STEP 1.6    /* The end of the sweep is at least this much slower than any cache. */
+#define PLATEAU 1.6 /* Latency creeps up within a level, but by less than this from its middle. */
+#define STEP 2      /* The next level is at least this much slower. */
 #define SMALLEST_L1 16384
+
+static double middle_latency(const struct point *points, size_t first, size_t last)
+{
+    return points[(first + last + 1) / 2].latency;
+}
 
 static void add_level(struct levels *levels, int level, size_t first, size_t last)
 {
@@ -16,25 +21,52 @@ static void add_level(struct levels *levels, int level, size_t first, size_t las
     json_integer(out, "cpu", levels->cpu);
     json_integer(out, "level", level);
     json_number(out, "bytes", levels->points[last].bytes);
-    json_number(out, "latency", levels->points[(first + last) / 2].latency);
+    json_number(out, "latency", middle_latency(levels->points, first, last));
     json_string(out, "unit", levels->unit);
     json_close(out, '}');
 }
 
-/* A level is two or more sizes in a row at much the same latency. A lone size is on the slope
+/* A larger working set is never faster, so a size that is slower than a later one was disturbed. */
+static void level_off_spikes(struct point *points, size_t count)
+{
+    for (size_t i = count; i > 1; i--)
+        points[i - 2].latency = MIN(points[i - 2].latency, points[i - 1].latency);
+}
+
+static size_t end_of_plateau(const struct point *points, size_t count, size_t first)
+{
+    size_t last = first;
+
+    while (last + 1 < count &&
+           points[last + 1].latency <= PLATEAU * middle_latency(points, first, last))
+        last++;
+    return last;
+}
+
+/* Looks at four times the plateau's last size, where few loads can still hit it. */
+static bool ends_in_step(const struct point *points, size_t count, size_t first, size_t last)
+{
+    size_t beyond = last;
+
+    while (beyond + 1 < count && points[beyond].bytes < 4 * points[last].bytes)
+        beyond++;
+    return points[beyond].latency >= STEP * middle_latency(points, first, last);
+}
+
+/* A level is a plateau over which the size at least doubles. Anything narrower is on the slope
  * between two. Levels can only be numbered if the sweep starts inside the first. */
 void levels_flush(struct levels *levels)
 {
-    const struct point *points = levels->points;
+    struct point *points = levels->points;
     size_t count = levels->count;
     int level = 0;
 
     levels->count = 0;
+    level_off_spikes(points, count);
     for (size_t first = 0, last; first < count && points[0].bytes < SMALLEST_L1; first = last + 1) {
-        for (last = first; last + 1 < count; last++)
-            if (points[last + 1].latency > PLATEAU * points[first].latency)
-                break;
-        if (last > first && points[last].latency * STEP < points[count - 1].latency)
+        last = end_of_plateau(points, count, first);
+        if (points[last].bytes >= 2 * points[first].bytes &&
+            ends_in_step(points, count, first, last))
             add_level(levels, ++level, first, last);
     }
 }
