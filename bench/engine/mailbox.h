@@ -83,11 +83,12 @@ struct reading {
     uint64_t before[PMU_MAX_READS], after[PMU_MAX_READS];
 };
 
-/* The chain of multiplies is the reference; the chain of adds checks it. */
-enum chain { CHAIN_MULTIPLY, CHAIN_ADD, CHAIN_COUNT };
-#define CHAIN_CYCLES 192 /* In one iteration of either. */
+/* The chain of multiplies is the reference; the chain of adds checks it. Three chains of adds side
+ * by side need most of the core, so they show when another thread has some of it. */
+enum chain { CHAIN_MULTIPLY, CHAIN_ADD, CHAIN_WIDE, CHAIN_COUNT };
+#define CHAIN_CYCLES 192 /* In one iteration of each, on a core that is wide enough. */
 #define CHAIN_SHORTER 4
-#define CHAIN_EXTRA(chain) ((chain) == CHAIN_MULTIPLY ? 96 : 16)
+#define CHAIN_EXTRA(chain) ((chain) == CHAIN_MULTIPLY ? 48 : 20) /* See time_chains(). */
 
 struct pair {
     struct reading readings[2];      /* The shorter sample, then the longer. */

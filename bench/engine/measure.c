@@ -30,6 +30,8 @@ static void allocate_results(struct measurement *m)
     readings_allocate(m);
     m->ticks = new_series(m->rounds);
     m->estimates = new_series(m->rounds);
+    m->wide_typical = new_series(m->rounds);
+    m->wide_fastest = new_series(m->rounds);
     m->versus.ratios = new_series(m->rounds);
     m->executions = allocate(1, sizeof *m->executions);
     m->profile = allocate(1, sizeof *m->profile);
@@ -77,8 +79,17 @@ void measurement_free(struct measurement *m)
         release(m->series[i].cycles);
     }
     readings_free(m);
-    void *blocks[] = {m->events,        m->passes,     m->series,  m->ticks, m->estimates,
-                      m->versus.ratios, m->executions, m->profile, m};
+    void *blocks[] = {m->events,
+                      m->passes,
+                      m->series,
+                      m->ticks,
+                      m->estimates,
+                      m->wide_typical,
+                      m->wide_fastest,
+                      m->versus.ratios,
+                      m->executions,
+                      m->profile,
+                      m};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         release(blocks[i]);
 }
@@ -152,6 +163,8 @@ static bool take_round(struct measurement *m)
     if (pass == m->time_pass) {
         m->ticks[number] = round.ticks;
         m->estimates[number] = round.estimate;
+        m->wide_typical[number] = round.wide_typical;
+        m->wide_fastest[number] = round.wide_fastest;
         m->chains_disagree += round.chains_disagree;
         m->clustered += round.clustered;
     }

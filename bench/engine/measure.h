@@ -44,6 +44,7 @@ struct measurement {
     struct ending ending;
     double *ticks;
     double *estimates; /* Cycles by the reference chain; all missing unless `estimating`. */
+    double *wide_typical, *wide_fastest; /* Likewise; see struct round. */
     bool estimating;
     unsigned chains_disagree, clustered; /* Rounds in which that was so. */
     double stepped;                      /* Instructions, or missing. */
@@ -109,6 +110,7 @@ struct round {
     stats_aggregate *aggregate; /* Of the samples of one length. */
     double operations;          /* By which the two lengths differ. */
     double ticks, estimate, counts[PMU_MAX_READS];
+    double wide_typical, wide_fastest; /* CHAIN_WIDE, in cycles per add of one of its chains. */
     bool chains_disagree, clustered;
     const char *not_counted;
 };

@@ -133,6 +133,16 @@ static bool has_two_clusters(const struct measurement *m)
            (2 * m->clustered > m->rounds || stats_two_clusters(m->scratch, count));
 }
 
+static bool core_was_shared(const struct measurement *m)
+{
+    size_t bytes = m->rounds * sizeof *m->scratch;
+    size_t count = stats_sort(memcpy(m->scratch, m->wide_typical, bytes), m->rounds);
+    double typical = stats_median(m->scratch, count);
+
+    count = stats_sort(memcpy(m->scratch, m->wide_fastest, bytes), m->rounds);
+    return stats_held_back(typical, m->scratch, count);
+}
+
 static void write_warnings(const struct measurement *m, struct text *out)
 {
     struct text warnings = {0};
@@ -144,6 +154,8 @@ static void write_warnings(const struct measurement *m, struct text *out)
         m->stepped <= LOOP_INSTRUCTIONS)
         json_string(&warnings, NULL,
                     "the timed loop is empty; if the compiler dropped its work, use BC_KEEP");
+    if (m->ending.status == STATUS_OK && core_was_shared(m))
+        json_string(&warnings, NULL, "another thread shared this core, which can slow a kernel");
     if (m->sensors.throttled)
         json_string(&warnings, NULL, "the core was throttled for heat");
     for (const struct pmu_control *at = m->controls; at < m->controls + m->control_count; at++) {

@@ -31,35 +31,45 @@ static void reduce_counts(const struct counting *counting, unsigned samples, dou
             difference(round->aggregate, scratch + slot * 2 * samples, samples) / round->operations;
 }
 
-/* Ticks per cycle, by the medians and by the fastest samples. */
-static double chain_rate(enum chain chain, unsigned samples, double *scratch, double *best)
+/* Ticks per cycle. */
+struct rate {
+    double typical, fastest;
+};
+
+static struct rate chain_rate(enum chain chain, unsigned samples, double *scratch)
 {
     double cycles = (double)CHAIN_EXTRA(chain) * CHAIN_CYCLES;
 
     for (size_t i = 0; i < 2 * (size_t)samples; i++)
         scratch[i] = (double)bc_mailbox.pairs[i % samples].chains[chain][i / samples];
-    double typical = difference(stats_median, scratch, samples) / cycles;
-    *best = (scratch[samples] - scratch[0]) / cycles;
-    return typical;
+    double typical = difference(stats_median_of_ticks, scratch, samples) / cycles;
+    return (struct rate){typical, (scratch[samples] - scratch[0]) / cycles};
 }
 
 static void estimate_cycles(unsigned samples, double *scratch, struct round *round)
 {
-    double multiply, add;
-    double ticks_per_cycle = chain_rate(CHAIN_MULTIPLY, samples, scratch, &multiply);
+    struct rate multiply = chain_rate(CHAIN_MULTIPLY, samples, scratch);
+    struct rate add = chain_rate(CHAIN_ADD, samples, scratch);
+    struct rate wide = chain_rate(CHAIN_WIDE, samples, scratch);
 
-    chain_rate(CHAIN_ADD, samples, scratch, &add);
-    round->chains_disagree = !(__builtin_fabs(add / multiply - 1) <= CHAIN_TOLERANCE);
-    round->estimate = round->ticks / ticks_per_cycle;
+    round->chains_disagree =
+        !(__builtin_fabs(add.fastest / multiply.fastest - 1) <= CHAIN_TOLERANCE);
+    round->estimate = round->ticks / multiply.typical;
+    round->wide_typical = wide.typical / multiply.typical;
+    round->wide_fastest = wide.fastest / multiply.typical;
 }
 
 void round_reduce(const struct counting *counting, unsigned samples, bool reference,
                   double *scratch, struct round *round)
 {
-    round->estimate = MISSING;
+    bool is_median = round->aggregate == stats_median;
+
+    round->estimate = round->wide_typical = round->wide_fastest = MISSING;
     for (size_t i = 0; i < 2 * (size_t)samples; i++)
         scratch[i] = (double)bc_mailbox.pairs[i % samples].readings[i / samples].ticks;
-    round->ticks = difference(round->aggregate, scratch, samples) / round->operations;
+    round->ticks =
+        difference(is_median ? stats_median_of_ticks : round->aggregate, scratch, samples) /
+        round->operations;
     round->clustered = stats_two_clusters(scratch + samples, samples);
 
     reduce_counts(counting, samples, scratch, round);

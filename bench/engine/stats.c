@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define MARGIN 0.01
+#define HELD_BACK 1.08
+#define COARSEST_CLOCK_STEP 50 /* Ticks: a TSC of 5 GHz that moves every 10 ns. */
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -27,6 +29,20 @@ size_t stats_sort(double *values, size_t count)
 double stats_median(const double *sorted, size_t count)
 {
     return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : MISSING;
+}
+
+double stats_median_of_ticks(const double *sorted, size_t count)
+{
+    double median = stats_median(sorted, count), sum = 0;
+    size_t near = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (__builtin_fabs(sorted[i] - median) <= COARSEST_CLOCK_STEP) {
+            sum += sorted[i];
+            near++;
+        }
+    }
+    return near ? sum / (double)near : median;
 }
 
 static double upper_median(const double *sorted, size_t count)
@@ -107,6 +123,11 @@ bool stats_two_clusters(const double *sorted, size_t count)
             return true;
     }
     return false;
+}
+
+bool stats_held_back(double typical, const double *fastest, size_t count)
+{
+    return count > 0 && typical > HELD_BACK * (fastest[0] > 1 ? fastest[0] : 1);
 }
 
 const char *stats_verdict(const double interval[2])

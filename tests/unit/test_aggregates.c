@@ -1,4 +1,4 @@
-/* The aggregates that BC_AGGREGATE names. */
+/* From a round's samples to its figure, by default and by what BC_AGGREGATE names. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -36,6 +36,26 @@ static void differences_beyond_32_bits_sort_rightly(void **state)
     assert_int_equal(aggregate("min", values, 3), 3);
 }
 
+/* A clock that moves 24 ticks at a time reads 1006 as 1000 three times in four. */
+static void a_time_between_two_steps_of_the_clock_is_recovered(void **state)
+{
+    const double ticks[] = {1000, 1000, 1000, 1000, 1000, 1000, 1024, 1024, 1500, 90000};
+
+    (void)state;
+    assert_int_equal((int64_t)stats_median_of_ticks(ticks, 10), 1006);
+    assert_int_equal((int64_t)stats_median_of_ticks(ticks + 8, 2), 45750);
+    assert_true(IS_MISSING(stats_median_of_ticks(ticks, 0)));
+}
+
+static void a_core_is_shared_if_it_falls_short_of_its_own_best(void **state)
+{
+    (void)state;
+    assert_true(stats_held_back(1.25, (double[]){1.0, 1.2}, 2));
+    assert_false(stats_held_back(1.52, (double[]){1.5, 1.5}, 2)); /* A narrow core. */
+    assert_false(stats_held_back(1.01, (double[]){0.8, 1.0}, 2)); /* A misread best. */
+    assert_false(stats_held_back(MISSING, NULL, 0));
+}
+
 static void no_samples_give_no_figure(void **state)
 {
     static const char *const names[] = {"median", "upper-median", "trimmed-mean", "min", "max"};
@@ -50,6 +70,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_aggregate_gives_its_own_figure),
         cmocka_unit_test(differences_beyond_32_bits_sort_rightly),
+        cmocka_unit_test(a_time_between_two_steps_of_the_clock_is_recovered),
+        cmocka_unit_test(a_core_is_shared_if_it_falls_short_of_its_own_best),
         cmocka_unit_test(no_samples_give_no_figure),
     };
 

@@ -1,13 +1,15 @@
 /* uint64_t bc_time_chain(enum chain, uint64_t iterations): dependent instructions of known latency.
  *
  * The multiply is 32 bits wide because that takes three cycles on more cores than the 64-bit one.
- * Both use registers alone: some cores fold a chain of immediates away. */
+ * All use registers alone: some cores fold a chain of immediates away. */
     .intel_syntax noprefix
 
-    .macro chain count, instruction
+    .macro chain count, instruction, registers:vararg
     .balign 64
 1:  .rept \count
-    \instruction r9d, r10d
+    .irp register, \registers
+    \instruction \register, r10d
+    .endr
     .endr
     dec rsi
     jnz 1b
@@ -25,12 +27,16 @@ bc_time_chain:
     mov r9d, eax
     lea r10d, [rax + rax + 1]
     lfence
-    test edi, edi
-    jnz .Ladds
-    chain 64, imul
+    cmp edi, 1
+    je .Ladds
+    ja .Lwide
+    chain 64, imul, r9d
     jmp .Ldone
 .Ladds:
-    chain 192, add
+    chain 192, add, r9d
+    jmp .Ldone
+.Lwide:
+    chain 192, add, r9d, eax, edx
 .Ldone:
     lfence
     rdtsc

@@ -85,9 +85,13 @@ static bool next_for_stepping(unsigned turn, struct sample *next)
     return true;
 }
 
-static void time_chains(struct pair *pair)
+/* The reference follows one sample of a pair and the other chains, which take as long, the other.
+ * What a kernel loses in such a gap, its place in the caches for one, then cancels. */
+static void time_chains(struct pair *pair, bool after_longer)
 {
     for (enum chain chain = 0; chain < CHAIN_COUNT; chain++) {
+        if ((chain == CHAIN_MULTIPLY) == after_longer)
+            continue;
         pair->chains[chain][0] = bc_time_chain(chain, CHAIN_SHORTER);
         pair->chains[chain][1] = bc_time_chain(chain, CHAIN_SHORTER + CHAIN_EXTRA(chain));
     }
@@ -106,9 +110,9 @@ static bool next_for_round(unsigned turn, const struct reading *last, struct sam
         report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
         pair_was_hit |= bc_hit_by_smi || bc_hit_by_nmi;
     }
+    if (turn > 0 && order->reference)
+        time_chains(pair, turn % 2 == 0);
     if (turn > 0 && turn % 2 == 0) {
-        if (order->reference)
-            time_chains(pair);
         report->samples += is_kept && !pair_was_hit;
         pair_was_hit = false;
         if (report->samples >= order->samples || turn / 2 > order->warm_ups + 2 * order->samples)
@@ -134,8 +138,8 @@ static bool next_in_blocks(unsigned turn, const struct reading *last, struct sam
     if (kept[longer] == order->samples || runs > order->warm_ups + 2 * order->samples) {
         if (longer) {
             report->samples = kept[0] < kept[1] ? kept[0] : kept[1];
-            for (unsigned i = 0; order->reference && i < report->samples; i++)
-                time_chains(&bc_mailbox.pairs[i]);
+            for (unsigned i = 0; order->reference && i < 2 * report->samples; i++)
+                time_chains(&bc_mailbox.pairs[i / 2], i % 2);
             return false;
         }
         longer = true;
