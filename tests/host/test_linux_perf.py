@@ -1,0 +1,68 @@
+"""The Linux port's counters, against a stand-in for perf_event_open (perf_mock.c)."""
+
+import os
+import subprocess
+
+import pytest
+
+from conftest import Records
+
+# A pair of samples differs by 10 iterations of 4 operations.
+KERNEL = 'BC_BENCH(work, BC_ITERATIONS(10)) { bc_work(bc, "ops", 4); BC_LOOP { BC_KEEP(1); } }'
+
+
+@pytest.fixture
+def count(run, root, tmp_path):
+    """count(events, mode) gives the metrics, and the requests that Linux would have got."""
+    mock, log, folder = tmp_path / "mock.so", tmp_path / "requests", tmp_path / "counted"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", mock, root / "tests/host/perf_mock.c"],
+                   check=True)
+    program = run(KERNEL, "--set", "rounds=1", on="linux").folder / "program.elf"
+    program.chmod(0o755)
+    folder.mkdir()
+
+    def call(events, mode=""):
+        subprocess.run(
+            [program, "--set", f"events={events}", "--set", "rounds=6", "--set", "samples=5",
+             "--run", folder],
+            env={**os.environ, "LD_PRELOAD": mock, "PERF_MOCK": mode, "PERF_MOCK_LOG": log},
+            check=True)
+        records = Records.parse((folder / "results.jsonl").read_bytes())
+        return records.result("work")["metrics"], log.read_text().splitlines()
+    return call
+
+
+def test_a_group_is_counted_per_operation_without_the_cost_of_reading_it(count):
+    metrics, requests = count("cycles, instructions, r00c4")
+    opened = {"cycles": "type=0 config=0", "instructions": "type=0 config=0x1",
+              "r00c4": "type=4 config=0xc4"}
+    group = requests[-3:]
+    assert [line.split()[0] for line in group] == ["leader", "member", "member"]
+    assert [line.split()[3:] for line in group] == \
+        [["pinned=1", "user_only=1"], *[["pinned=0", "user_only=1"]] * 2]
+    for key, request in opened.items():
+        place = [" ".join(line.split()[1:3]) for line in group].index(request)
+        assert metrics[key]["source"] == "counted"
+        assert metrics[key]["rounds"] == [1000 * (place + 1) / 40] * 6
+    assert metrics["ipc"]["value"] == \
+        pytest.approx(metrics["instructions"]["value"] / metrics["cycles"]["value"])
+
+
+def test_more_events_than_counters_take_more_groups(count):
+    events = [f"r{number:02x}c4" for number in range(1, 13)]
+    metrics, requests = count(",".join(events))
+    assert {metrics[event]["source"] for event in events} == {"counted"}
+    assert sum(line.startswith("leader type=4") for line in requests) >= 2 * 6
+
+
+@pytest.mark.parametrize("mode, reason", [
+    ("forbidden", "perf_event_paranoid"),
+    ("miscounts", "miscounts a loop of known length"),
+    ("no_groups", "perf_event_open: Invalid argument"),
+    ("evicted", "did not keep the counters running"),
+])
+def test_counters_that_fail_give_a_reason_and_no_number(count, mode, reason):
+    metrics, _ = count("instructions, r00c4", mode)
+    assert "value" not in metrics["r00c4"] and reason in metrics["r00c4"]["reason"]
+    assert (metrics["instructions"]["source"], metrics["instructions"]["value"]) == ("stepped", 0.5)
+    assert metrics["ticks"]["source"] == "timed"
