@@ -5,11 +5,12 @@ import shlex
 
 import pytest
 from conftest import Records, Stick
-from model.harness import ModelledMachine
+from model.harness import TICKS_PER_INSTRUCTION, ModelledMachine
 
 slow = pytest.mark.slow
 
 TWO_ADDS = ["-asm", "ADD RAX, RBX; ADD RBX, RAX"]
+TICKS = f"{2 * TICKS_PER_INSTRUCTION}.00"
 FEW_READS = ["-n_measurements", "1", "-warm_up_count", "0"]  # Each one stops the machine.
 PAUSE, RESUME = ".quad 0xF0B513B1C2813F04;", ".quad 0xE0B513B1C2813F04;"
 CMASK, INV, ANY, EDGE = 1 << 24, 1 << 23, 1 << 21, 1 << 18
@@ -63,9 +64,10 @@ def blocks(lines):
     return [block.split("\n")[1:] for block in "\n".join(lines).split("\n\n")]
 
 
-def test_every_event_comes_at_the_models_rate_in_file_order(nano):
+@pytest.mark.parametrize("sampling", [FEW_READS, pytest.param([], marks=slow)])
+def test_every_event_comes_at_the_models_rate_in_file_order(nano, sampling):
     machine = ModelledMachine("skylake")
-    lines = nano(machine, *TWO_ADDS, "-config", "events", events=config(SKYLAKE))
+    lines = nano(machine, *TWO_ADDS, "-config", "events", *sampling, events=config(SKYLAKE))
     assert lines[1] == "INST_RETIRED: 2.00"
     assert lines == expected(machine, SKYLAKE, 2)
 
@@ -73,7 +75,8 @@ def test_every_event_comes_at_the_models_rate_in_file_order(nano):
 def test_a_pointer_chase_and_a_payload_without_a_stack_are_counted_too(nano):
     machine = ModelledMachine("skylake")
     events = dict(itertools.islice(SKYLAKE.items(), 3))
-    rows = rows_of(["-asm_init", "MOV RAX, R14; SUB RAX, 8; MOV [RAX], RAX", "-asm", "MOV RAX, [RAX]"],
+    cell = "MOV RAX, R14; SUB RAX, 8; MOV [RAX], RAX"
+    rows = rows_of(["-asm_init", cell, "-asm", "MOV RAX, [RAX]"],
                    ["-asm", "push rax; ret"], ["-asm", "xor esp, esp; not rsp"],
                    ["-asm", "cli; mov rax, cr0; sti", "-loop_count", "3", "-df", "-cpu", "1"])
     chase, fault, stackless, privileged = blocks(nano(
@@ -84,14 +87,14 @@ def test_a_pointer_chase_and_a_payload_without_a_stack_are_counted_too(nano):
 
 
 @pytest.mark.parametrize("profile, lines", [
-    ("icelake", ["RDTSC: 4.00", "Instructions retired: 2.00", "Core cycles: 6.00",
-                 "Reference cycles: 4.00"]),
-    ("zen4", ["RDTSC: 4.00", "MPERF: 4.00", "APERF: 6.00"])])
+    ("icelake", [f"RDTSC: {TICKS}", "Instructions retired: 2.00", "Core cycles: 6.00",
+                 f"Reference cycles: {TICKS}"]),
+    ("zen4", [f"RDTSC: {TICKS}", f"MPERF: {TICKS}", "APERF: 6.00"])])
 def test_each_vendor_has_its_fixed_lines_and_every_counter_is_used(nano, record, profile, lines):
     machine = ModelledMachine(profile)
-    on_amd = profile == "zen4"  # Cycles and instructions take two of its six.
+    on_amd = profile == "zen4"  # Intel's three fixed events take three of its six.
     events = {f"E{n}": (f"{'1C7' if on_amd else 'C7'}.{n:02X}", on_amd << 32 | n << 8 | 0xc7, 0)
-              for n in range(1, 5 if on_amd else 9)}
+              for n in range(1, 4 if on_amd else 9)}
     printed = nano(machine, *TWO_ADDS, "-fixed_counters", "-config", "events", *FEW_READS,
                    "--set", "steps=0", events=config(events))
     assert printed == lines + expected(machine, events, 2)
@@ -111,10 +114,10 @@ def test_no_mem_leaves_out_what_lies_between_the_markers(nano):
     rows = rows_of(["-asm", ""], TWO_ADDS, ["-asm", f"{PAUSE} {RESUME}"],
                    ["-asm", f"nop; {PAUSE} 100*|nop| {RESUME} nop; nop"])
     printed = blocks(nano(
-        machine, "--batch", "rows", "-no_mem", "-u", "2", "-config", "events", "-msr_config", "msrs",
+        machine, "--batch", "rows", "-no_mem", "-u", "2", "-config", "events", "-msr", "msrs",
         *FEW_READS, rows=rows, events="C0.00 I\n3C.00 C\n", msrs="msr_e8 APERF\n"))
     figures = [[float(line.split()[1]) for line in lines] for lines in printed]
-    markers = figures[2][0]
+    markers = 8  # The instructions of a pause before its read, and of a resume from its read on.
     assert figures == [[n, 3 * n, 3 * n] for n in (0, 2, markers, markers + 3)]
     before, after = [a.retired for a in machine.accesses if a.instruction == "rdpmc"
                      and a.index == 0][-2:]

@@ -146,8 +146,8 @@ def as_nanobench_lists(event, processor):
     config, counters = event.config, event.counters(processor)
     words = [f"{config & 0xff:02X}", f"{config >> 8 & 0xff:02X}", f"CMSK={config >> 24 & 0xff}"]
     words += [word for word, bit in (("AnyT", 21), ("EDG", 18), ("INV", 23)) if config >> bit & 1]
-    words += [f"{word}={event.filter:#x}" for word, msr in (("MSR_3F6H", 0x3f6), ("MSR_RSP0", 0x1a6))
-              if msr in event.configs]
+    words += [f"{word}={event.filter:#x}"
+              for word, msr in (("MSR_3F6H", 0x3f6), ("MSR_RSP0", 0x1a6)) if msr in event.configs]
     usual = (1 << min(processor.counters, 4)) - 1
     if counters & usual != usual:
         words.append(f"CTR={(counters & -counters).bit_length() - 1}")

@@ -49,6 +49,7 @@ static void have_intel_counter_extras(struct model *model)
     have(model, leaf(model, 7, 0).edx & BIT(13), MSR_TSX_FORCE_ABORT, 0, 1);
     have(model, is_since(model, NEHALEM, SILVERMONT), 0x1a6, 0, UINT64_MAX);
     have(model, is_since(model, WESTMERE, SILVERMONT), 0x1a7, 0, UINT64_MAX);
+    have(model, design_between(model, NEHALEM, LION_COVE), 0x3f6, 0, 0xffff);
     have(model, design_between(model, SKYLAKE, LION_COVE), 0x3f7, 0, 0x7fff1f);
 }
 
