@@ -120,6 +120,18 @@ static bool check_sweep(const struct bc_kernel_ *kernel, const struct bc_attribu
     return good;
 }
 
+/* Both sides run in one pass, and reads that touch no memory need passes of their own. */
+static bool check_rival(const struct bc_kernel_ *kernel, const char *name, struct error *error)
+{
+    const struct bc_kernel_ *rival = kernel_named(name);
+
+    if (!rival)
+        return error_set(error, "there is no kernel %s", name);
+    if (kernel_reads_in_registers(kernel) || kernel_reads_in_registers(rival))
+        return error_set(error, "a snippet with no_mem=1 cannot be interleaved");
+    return true;
+}
+
 static bool check_attribute(const struct bc_kernel_ *kernel, const struct bc_attribute_ *attribute,
                             struct error *error)
 {
@@ -131,7 +143,7 @@ static bool check_attribute(const struct bc_kernel_ *kernel, const struct bc_att
     case BC_NEEDS_:
         return check_sets(value, error);
     case BC_VERSUS_:
-        return kernel_named(value) || error_set(error, "BC_VERSUS: there is no kernel %s", value);
+        return check_rival(kernel, value, error) || error_locate(error, "BC_VERSUS");
     case BC_EVENTS_:
         return events_check(value, error) || error_locate(error, "BC_EVENTS");
     case BC_ROUNDS_:

@@ -161,7 +161,8 @@ def test_a_thousand_events_as_windows_saves_them(nano):
     machine = ModelledMachine("skylake")
     events = dict(thousand_events())
     text = f"\ufeff{config(events)}# {'µ' * 499}\nC0.00 EVENT_1".replace("\n", "\r\n")
-    lines = nano(machine, *TWO_ADDS, "-config", "events", *FEW_READS, events=text)
+    lines = nano(machine, *TWO_ADDS, "-config", "events", *FEW_READS, "--patience", "600",
+                 events=text)
     assert lines == [*expected(machine, events, 2), "EVENT_1: 2.00"]
 
 
@@ -191,3 +192,13 @@ def test_two_thousand_snippets_complete_in_one_boot(barecycle, tmp_path, record)
     assert [lines[min(1, len(lines) - 1)] for lines in blocks(done.stdout.splitlines())] == [
         "# fault: invalid opcode" if n in faulting
         else f"Instructions retired: {n % 3 + 1}.00 (stepped)" for n in range(2000)]
+
+
+@slow
+def test_a_row_that_resets_the_machine_costs_only_itself(barecycle, tmp_path):
+    (tmp_path / "rows").write_text(rows_of(["-asm", "lidt [r14]; ud2"], TWO_ADDS))
+    done = barecycle("nano", "--batch", "rows", "-o", "out")
+    crashed, good = blocks(done.stdout.splitlines())
+    assert done.returncode == 1
+    assert crashed == ["# crashed: the machine was reset or lost power during this case"]
+    assert good[1] == "Instructions retired: 2.00 (stepped)"

@@ -50,6 +50,7 @@ def test_a_command_line_prints_its_figures_and_show_prints_them_again(nano, bare
         "RDTSC", "Instructions retired", "Core cycles", "Reference cycles", "INST_RETIRED"]
     assert instructions(printed.splitlines()) == "2.00"
     assert barecycle("show", "out", "--format", "nano").stdout == printed
+    assert "INST_RETIRED" in barecycle("show", "out").stdout
 
 
 def test_figures_are_divided_by_the_copies_and_the_loop(batch):
@@ -153,7 +154,7 @@ def test_names_stay_text_and_an_event_that_was_not_counted_has_a_reason(nano, tm
     names = ['"); int x; //', "größe \\n %s ??/", "twice", "twice", "x" * 79]
     (tmp_path / "msrs").write_text("".join(f"msr_1a4=15.msr_38f=0 msr_e7 {n}\n" for n in names))
     lines = nano("-asm", "nop", "-msr_config", "msrs", "-remove_empty_events").stdout.splitlines()
-    assert lines[:5] == [f"{name}: absent (MSRs can be read only in ring 0)" for name in names]
+    assert lines == [f"{name}: absent (MSRs can be read only in ring 0)" for name in names]
 
 
 PAUSE, RESUME = ".quad 0xF0B513B1C2813F04;", ".quad 0xE0B513B1C2813F04;"

@@ -53,6 +53,7 @@ def test_a_c_kernel_can_take_its_sampling_into_its_own_hands(run):
     ("aline=1", "nop", "BC_READINGS", "aline"),
     ("", "bc_pause; bc_resume", "BC_READINGS", "need the option no_mem=1"),
     ("no_mem=1", "bc_pause", "BC_READINGS", "each bc_pause needs one bc_resume"),
+    ("no_mem=1", "nop", "BC_VERSUS(s)", "no_mem=1 cannot be interleaved"),
     ("", "nop", "BC_SAMPLES(2001)", "BC_SAMPLES: 2001 is not between 1 and 2000"),
     ("", "nop", "BC_WARM_UPS(0, -1)", "BC_WARM_UPS: -1 is not between 0 and"),
     ("", "nop", 'BC_AGGREGATE("mean")', "BC_AGGREGATE: 'mean' is not median"),

@@ -12,6 +12,8 @@ from .options import read_lines
 
 MOST_EVENTS = 2000
 MOST_WRITES = 10
+LONGEST_EVENT = 159
+PLAIN_NAME = re.compile(r"[\w.:-]+", re.ASCII)
 FIRST_FIXED = 32  # Intel's files number the fixed counters from here.
 COUNTERS = 16
 UINT64_MAX = 2**64 - 1
@@ -30,8 +32,12 @@ OBEYED = [(r"B7\.02|BB\...|2B\...", "MSR_RSP1"), (r"B7\...|2A\...", "MSR_RSP0"),
 @dataclass(frozen=True)
 class Event:
     name: str
-    key: str  # Of its metric in the record.
+    text: str  # As BC_EVENTS takes it. In lower case it is the key of its metric.
     writes: str = ""  # For an MSR that needs some, as BC_MSR_EVENT takes them.
+
+    @property
+    def key(self) -> str:
+        return self.text.lower()
 
 
 def _hex(text: str, what: str, most: int) -> int:
@@ -90,7 +96,11 @@ def _event(line: str) -> Event:
     terms += [term for switch, term in SWITCHES.items() if switch in modifiers]
     terms += [_counter_term(modifiers["CTR"])] if "CTR" in modifiers else []
     terms += _filter_terms(f"{event:02X}.{umask:02X}", modifiers)
-    return Event(name[0] if name else specification, f"cpu/{','.join(terms)}/")
+    raw = f"cpu/{','.join(terms)}"
+    # Where a raw event can carry the name, the other views show it too.
+    labelled = f"{raw},name={name[0]}/" if name and PLAIN_NAME.fullmatch(name[0]) else ""
+    return Event(name[0] if name else specification,
+                 labelled if 0 < len(labelled) <= LONGEST_EVENT else f"{raw}/")
 
 
 def _address(word: str) -> str:

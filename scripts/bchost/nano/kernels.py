@@ -70,8 +70,8 @@ class Source:
     def _events(self, row: Row) -> Iterator[str]:
         events = event_files.read(row.options.config, row.options.msr_config)
         fixed = row.options.fixed_counters or not events
-        keys = [*(view.FIXED_EVENTS if fixed else ()), *(e.key for e in events if not e.writes)]
-        yield f"BC_EVENTS({self._shared(', '.join(['none', *dict.fromkeys(keys)]))})"
+        texts = [*(view.FIXED_EVENTS if fixed else ()), *(e.text for e in events if not e.writes)]
+        yield f"BC_EVENTS({self._shared(', '.join(['none', *texts]))})"
         for key, writes in {event.key: event.writes for event in events if event.writes}.items():
             _, address, tag = key.split(":")
             yield f'BC_MSR_EVENT("{tag}", {address}, "{writes}")'

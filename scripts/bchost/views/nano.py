@@ -75,7 +75,6 @@ def _lines(run: Run, case: Case) -> Iterator[str]:
                 yield f"# {name}, {length}: {' '.join(map(str, metric['readings'][length]))}"
         if figure := _figure(case, metric, switches):
             yield f"{name}: {figure}"
-    yield from (f"# warning: {warning}" for warning in case.record.get("warnings", []))
 
 
 def _heading(run: Run, case: Case) -> Iterator[str]:
@@ -88,7 +87,17 @@ def _heading(run: Run, case: Case) -> Iterator[str]:
         yield f"# {case.kernel}{params} on cpu {case.cpu}"
 
 
+def _warn(run: Run) -> None:
+    """On standard error, since scripts take every line of the output for a figure."""
+    for warning in run.header.get("warnings", []):
+        text.warn(warning)
+    for case in run.cases:
+        for warning in case.record.get("warnings", []):
+            text.warn(f"{case.kernel}: {warning}")
+
+
 def render(run: Run) -> str:
+    _warn(run)
     cases = sorted(run.cases, key=lambda case: case.kernel)  # Rows ran core by core.
     return "\n".join(
         "".join(text.printable(line).replace("\n", " ") + "\n"
@@ -97,5 +106,5 @@ def render(run: Run) -> str:
 
 def print_nano(run: Run) -> None:
     text.write(render(run))
-    for sentence in (*run.header.get("warnings", []), *run.problems):
-        text.warn(sentence)
+    for problem in run.problems:
+        text.warn(problem)
