@@ -40,8 +40,9 @@ static struct rate chain_rate(enum chain chain, unsigned samples, double *scratc
 {
     double cycles = (double)CHAIN_EXTRA(chain) * CHAIN_CYCLES;
 
-    for (size_t i = 0; i < 2 * (size_t)samples; i++)
-        scratch[i] = (double)bc_mailbox.pairs[i % samples].chains[chain][i / samples];
+    for (size_t half = 0; half < 2; half++)
+        for (size_t i = 0; i < samples; i++)
+            scratch[half * samples + i] = (double)bc_mailbox.pairs[i].chains[chain][half];
     double typical = difference(stats_median_of_ticks, scratch, samples) / cycles;
     return (struct rate){typical, (scratch[samples] - scratch[0]) / cycles};
 }
@@ -65,8 +66,9 @@ void round_reduce(const struct counting *counting, unsigned samples, bool refere
     bool is_median = round->aggregate == stats_median;
 
     round->estimate = round->wide_typical = round->wide_fastest = MISSING;
-    for (size_t i = 0; i < 2 * (size_t)samples; i++)
-        scratch[i] = (double)bc_mailbox.pairs[i % samples].readings[i / samples].ticks;
+    for (size_t half = 0; half < 2; half++)
+        for (size_t i = 0; i < samples; i++)
+            scratch[half * samples + i] = (double)bc_mailbox.pairs[i].readings[half].ticks;
     round->ticks =
         difference(is_median ? stats_median_of_ticks : round->aggregate, scratch, samples) /
         round->operations;

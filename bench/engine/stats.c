@@ -95,8 +95,10 @@ bool stats_interval(const double *sorted, size_t count, double interval[2])
 
     for (size_t i = 0; i < count; i++)
         exactly /= 2;
-    for (double at_most = exactly; at_most <= 0.025; at_most += exactly) {
+    double at_most = exactly;
+    while (at_most <= 0.025) {
         exactly = exactly * (double)(count - rank) / (double)(rank + 1);
+        at_most += exactly;
         rank++;
     }
     if (rank == 0)

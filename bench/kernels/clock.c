@@ -41,7 +41,7 @@ static bool has_counter_zero(void)
 #define READ_CLOCK(text, selector)                                                    \
     __extension__({                                                                   \
         uint32_t low, high, ecx = (selector);                                         \
-        __asm__ volatile(text : "=a"(low), "=d"(high), "+c"(ecx));                    \
+        __asm__ volatile("" text : "=a"(low), "=d"(high), "+c"(ecx));                 \
         (uint64_t)high << 32 | low;                                                   \
     })
 

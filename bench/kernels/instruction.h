@@ -21,7 +21,7 @@
 
 /* Bits are compared, since vectors have no `==` that gives one answer. */
 #define CHECK_RESULTS(type, one, another, first, model, copies)                               \
-    type x = first, results[] = {one, another};                                               \
+    type x = (first), results[] = {one, another};                                             \
     for (uint64_t left = bc_iterations(bc) * (copies); left > 0; left--)                      \
         x = model;                                                                            \
     type expected[] = {x, x};                                                                 \
