@@ -46,18 +46,26 @@ def within(name, cycles, expected, percent):
         f"{name}: {cycles:.3f} cycles, {error:+.2f}% from {expected} (target: within {percent}%)"
 
 
+def sharing(runs):
+    results = [result for run in runs for result in run.results]
+    shared = sum("shared this core" in str(result.get("warnings")) for result in results)
+    return None, f"another thread shared the core in {shared} of these {len(results)} cases"
+
+
 def latency():
     core = first_run().header["cores"][0].get("uarch", "this core")
     published = dict(zip(CHAINS, PUBLISHED.get(core, [])))
-    for kernel, cycles in first_run().figures("cycles").items():
+    runs = [rig.again(first_run(), f"select={','.join(CHAINS)}"),
+            rig.barecycle(HASH, "--select", "two_adds")]
+    for kernel, cycles in runs[0].figures("cycles").items():
         if is_reference(kernel):
             yield None, f"{kernel}: {cycles:.3f} cycles, right by construction"
         elif not published:
             yield None, f"{kernel}: {cycles:.3f} cycles; no published figure for {core} is here"
         else:
             yield within(kernel, cycles, published[kernel], 5 if kernel == "latency_load" else 2)
-    two_adds = rig.barecycle(HASH, "--select", "two_adds").figures("cycles")["two_adds"]
-    yield within("two_adds", two_adds, 2, 5)
+    yield within("two_adds", runs[1].figures("cycles")["two_adds"], 2, 5)
+    yield sharing(runs)
 
 
 def variation(figures, kernel):
@@ -66,17 +74,17 @@ def variation(figures, kernel):
 
 
 def spread():
-    cycles, nanoseconds, theirs = [], [], []
+    runs, theirs = [], []
     for _ in range(PROCESSES):  # By turns, so that both tools meet the same machine.
-        run = rig.again(first_run(), f"select={','.join(CHAINS)}")
-        cycles.append(run.figures("cycles"))
-        nanoseconds.append(run.figures("ns"))
+        runs.append(rig.again(first_run(), f"select={','.join(CHAINS)}"))
         theirs.append(rig.google_benchmark(CHAINS)[1])
+    cycles, nanoseconds = ([run.figures(metric) for run in runs] for metric in ("cycles", "ns"))
     for kernel in CHAINS:
         ours, ours_ns, peer = (variation(side, kernel) for side in (cycles, nanoseconds, theirs))
         yield None if is_reference(kernel) else ours <= peer / 4, \
             f"{kernel}: varies by {ours:.3f}% in cycles and {ours_ns:.2f}% in ns, Google " \
             f"Benchmark by {peer:.2f}% in ns (target: cycles at most a quarter of theirs)"
+    yield sharing(runs)
 
 
 def time():
