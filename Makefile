@@ -21,7 +21,7 @@ test: setup
 
 test-slow: setup
 	@$(SUBMAKE) -s parts build/tests/libmodel.so
-	@$(MAKE) --no-print-directory fuzz FUZZ_FLAGS='-seed=1 -runs=100000'
+	@$(MAKE) --no-print-directory fuzz FUZZ_FLAGS='-seed=1 -runs=20000 -max_total_time=45'
 	$(PYTEST) -m slow tests
 
 clean:

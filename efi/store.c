@@ -62,7 +62,7 @@ static EFI_STATUS save_line(const char *line, size_t length)
     filled = MAX(filled, written);
 
     if (!EFI_ERROR(status) && strncmp(line, "{\"type\":\"end\"", 13) == 0) {
-        status = volume_resize(record, written);
+        volume_resize(record, written); /* If firmware cannot, the padding does no harm. */
         record->Close(record);
         record = NULL;
     }

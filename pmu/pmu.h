@@ -170,11 +170,6 @@ struct pmu_reads {
     uint32_t pmcs[PMU_MAX_PMCS]; /* RDPMC indices; a reading holds these, then the MSRs. */
     uint32_t msrs[PMU_MAX_MSRS];
     unsigned pmc_count, msr_count;
-    struct {
-        uint32_t msr;
-        uint64_t value;
-    } writes[8]; /* Done, in order, before each sample. */
-    unsigned write_count;
     enum { PMU_SMI_UNKNOWN, PMU_SMI_BY_MSR, PMU_SMI_BY_PMC } smi_kind;
     uint32_t smi_index; /* The MSR or RDPMC index of the SMI count. */
 };

@@ -6,12 +6,14 @@
 #include <strings.h>
 
 #define MAX_SWEEPS 64 /* In force for one job. It keeps looking one up cheap. */
+#define MAX_LISTED_VALUES ((size_t)10 * MAX_CASES) /* A case has a core and 8 sweeps at most. */
 
 struct loader {
     struct plan *plan;
     struct job defaults;
     struct job *section; /* Where keys go now. */
     struct setting **tail;
+    size_t listed_values;
 };
 
 bool plan_blame(const struct plan *plan, unsigned line, struct error *error)
@@ -69,6 +71,10 @@ static bool add_setting(struct loader *loader, struct setting *setting, struct e
 
     if (!setting_parse(setting, error) || !check_new(loader->section, setting, overrides, error))
         return false;
+    /* Cases are counted later, but expanding a megabyte of long ranges first would take minutes. */
+    loader->listed_values += setting->list_length;
+    if (loader->listed_values > MAX_LISTED_VALUES)
+        return error_set(error, "the plan has more than the limit of 100,000 cases");
     if (setting->key >= KEY_MENU && setting->key != KEY_SWEEP && !overrides &&
         loader->section != &loader->defaults)
         return error_set(error, "%s is for the whole run; put it above the first [section]",

@@ -83,7 +83,6 @@ static bool parse_profile(const struct rule *rule, struct setting *setting, stru
            error_locate(error, "not yes, no or an event");
 }
 
-/* The number of a list is its length. */
 static bool parse_list(struct setting *setting, int64_t least, struct error *error)
 {
     struct sweep sweep;
@@ -92,7 +91,7 @@ static bool parse_list(struct setting *setting, int64_t least, struct error *err
     for (size_t i = 0; good && i < sweep.count; i++)
         if (sweep.values[i] < least)
             good = error_set(error, "%lld is negative", (long long)sweep.values[i]);
-    setting->number = (int64_t)sweep.count;
+    setting->list_length = sweep.count;
     release(sweep.values);
     return good;
 }

@@ -85,6 +85,22 @@ static void what_is_wrong_or_ambiguous_gets_its_line_and_cause(void **state)
     plan_free(&plan);
 }
 
+static void many_long_sweeps_are_refused_without_reading_on(void **state)
+{
+    struct text text = {0};
+    struct error error;
+    struct plan plan;
+
+    (void)state;
+    for (int job = 0; job < 30000; job++)
+        text_add(&text, "[%d]\nsweep.n = 1..100000\n", job);
+    assert_false(plan_load(&plan, "plan.ini", text.bytes, text.length, NULL, 0, &error));
+    assert_string_equal(error.message,
+                        "plan.ini:22: the plan has more than the limit of 100,000 cases");
+    plan_free(&plan);
+    text_free(&text);
+}
+
 static void a_sweep_stops_at_its_end_or_before_it_would_overflow(void **state)
 {
     static const int64_t expected[] = {-1, 16, 0, 8, 4096, 16384, INT64_C(1) << 62};
@@ -187,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_beats_the_defaults_and_the_command_line_beats_both),
         cmocka_unit_test(what_is_wrong_or_ambiguous_gets_its_line_and_cause),
+        cmocka_unit_test(many_long_sweeps_are_refused_without_reading_on),
         cmocka_unit_test(a_sweep_stops_at_its_end_or_before_it_would_overflow),
         cmocka_unit_test(however_a_plan_is_saved_it_gives_the_same_jobs),
         cmocka_unit_test(the_commas_of_perfs_form_do_not_split_a_list),

@@ -63,12 +63,6 @@ void bc_arm(void)
 
     nmis_before = bc_mailbox.report.nmis;
     smis_before = count_smis();
-    for (unsigned i = 0; i < order->reads.write_count; i++) {
-        uint64_t value = order->reads.writes[i].value;
-
-        __asm__ volatile("wrmsr" ::"c"(order->reads.writes[i].msr), "a"((uint32_t)value),
-                         "d"((uint32_t)(value >> 32)));
-    }
 }
 
 bool bc_stopped(void)
