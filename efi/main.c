@@ -91,7 +91,8 @@ static bool find_recipe(struct recipe *recipe, struct error *error)
     else if (!has_arguments() && adopt_unfinished_run(recipe))
         menu.default_action = "Finish the run that broke off";
     else
-        menu.default_action = strcmp(bc_default_select, "tour") == 0 ? "Start the tour" : "Start all";
+        menu.default_action =
+            strcmp(bc_default_select, "tour") == 0 ? "Start the tour" : "Start all";
     return !has_arguments() || add_arguments(recipe, error);
 }
 

@@ -38,7 +38,7 @@ struct setting {
     enum key key;
     const char *name, *value;
     int64_t number;
-    size_t list_length; /* Of a sweep, or a list of cores. */
+    size_t list_length;         /* Of a sweep, or a list of cores. */
     unsigned line;              /* 0 for a default. */
     bool used;                  /* For a sweep: some selected kernel has it. */
     struct setting *next;       /* In the order of the file. */
