@@ -5,6 +5,8 @@
 #include "cases.h"
 #include "stats.h"
 
+#define ALL_SAMPLES_HIT "every sample was hit by an SMI or an NMI"
+
 /* A kernel, and how the pilot decided to sample it. */
 struct subject {
     const struct bc_kernel_ *kernel;

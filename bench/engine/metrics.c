@@ -70,7 +70,7 @@ static void open_metric(const struct measurement *m, const char *key, struct fig
 
     if (figure.source != ABSENT && figure.rounds && !has_any(m, figure.rounds))
         figure = absent(has_any(m, m->ticks) ? "its inputs leave it undefined in every round"
-                                             : "every sample was hit by an SMI or an NMI",
+                                             : ALL_SAMPLES_HIT,
                         "");
     json_open(out, key, '{');
     json_string(out, "source", source_names[figure.source]);
@@ -96,6 +96,8 @@ static struct figure event_figure(const struct measurement *m, size_t index)
 {
     const struct pmu_event *event = &m->events[index];
 
+    if (!event->reason[0] && m->series[index].counter && !has_any(m, m->series[index].values))
+        return absent(ALL_SAMPLES_HIT, "");
     if (!event->reason[0])
         return (struct figure){.source = COUNTED, .rounds = m->series[index].values};
     if (strcmp(event->key, "instructions") == 0)

@@ -53,7 +53,7 @@ static void expect(struct measurement *m, size_t index, double expected, double 
     if (event->reason[0])
         rule(m, STATUS_FAILED, "%s was not counted: %s", event->key, event->reason);
     else if (IS_MISSING(value))
-        rule(m, STATUS_SKIPPED, "every sample was hit by an SMI or an NMI");
+        rule(m, STATUS_SKIPPED, ALL_SAMPLES_HIT);
     else if (!(__builtin_fabs(value / expected - 1) <= tolerance))
         rule(m, STATUS_FAILED, "%s is %.3f, not %.3f", event->key, value, expected);
 }

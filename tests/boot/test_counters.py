@@ -56,7 +56,8 @@ def test_counts_are_exact_and_every_register_is_left_as_found(measure, profile):
     assert records.result("two_adds")["metrics"]["ticks"]["value"] == 2 * TICKS_PER_INSTRUCTION
     assert machine.complaints() == []
     assert records[0]["clock"]["tsc_hz"] == pytest.approx(1e9, rel=0.01)
-    assert not records[0]["clock"]["doubtful"]
+    # Nehalem states its rate in steps of 133 MHz, and none of those is near QEMU's.
+    assert records[0]["clock"]["doubtful"] == (profile == "nehalem")
 
 
 def test_at_most_29_instructions_lie_between_two_reads_of_a_counter(measure):
@@ -131,11 +132,24 @@ def test_energy_sensors_and_any_msr_are_read(measure, profile):
 @pytest.mark.parametrize("profile", ["skylake", pytest.param("zen3", marks=slow)])
 def test_a_sample_hit_by_an_smi_is_dropped_and_counted(measure, profile):
     machine = ModelledMachine(profile)
-    machine.core.set_smi_period(1500)
-    result = measure(machine, "[main]\nrounds = 3\nsamples = 4").result("two_adds")
+    # A pair of samples is 12,000 instructions, so one of any two is hit, and the median of two
+    # would show it.
+    machine.core.set_smi_period(20_000)
+    source = TWO_ADDS.replace(");", ", BC_ITERATIONS(20));")
+    result = measure(machine, source=source).result("two_adds")
     assert result["dropped"]["smi"] > 0
-    assert result["metrics"]["instructions"]["rounds"] == [2, 2, 2]
+    assert counts(result)["instructions"] == pytest.approx(1)
+    assert result["metrics"]["ticks"]["value"] == pytest.approx(2 * TICKS_PER_INSTRUCTION)
     assert machine.complaints() == []
+
+
+@slow
+def test_energy_that_no_sample_gives_without_an_smi_says_so(measure):
+    machine = ModelledMachine("skylake")
+    machine.core.set_smi_period(300_000)
+    metrics = measure(machine, "events = energy, cycles").result("two_adds")["metrics"]
+    assert metrics["cycles"]["value"] == 6
+    assert "SMI" in metrics["energy-package"]["reason"]
 
 
 def msrs_at_last_reading(machine):

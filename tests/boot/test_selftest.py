@@ -26,13 +26,13 @@ def selftest(run):
 
 
 @pytest.mark.parametrize("profile", [
-    "skylake", *(pytest.param(name, marks=slow) for name in ("zen4", "lunarlake-e", "bulldozer"))])
+    "skylake", *(pytest.param(name, marks=slow) for name in ("zen4", "core2"))])
 def test_a_healthy_machine_passes(selftest, profile):
     machine = healthy(profile)
     machine.core.set_smi_period(SECOND // 5)
     outcome = selftest(machine)
     expected = dict.fromkeys(CHECKS, "ok")
-    if profile == "bulldozer":
+    if profile == "core2":  # It has no count of them.
         expected["selftest_smis"] = "skipped"
     assert (outcome.returncode, outcome.records.statuses) == (0, expected)
     judged = {metric.get("counter") for metric
@@ -95,7 +95,7 @@ def test_a_core_that_is_taken_away_fails(selftest, root):
         #define __builtin_ia32_rdtsc interrupted
         #include "{root}/bench/kernels/selftest.c"
     """
-    result = selftest(healthy("core2"), "selftest_gaps", source).records.result("selftest_gaps")
+    result = selftest(healthy("skylake"), "selftest_gaps", source).records.result("selftest_gaps")
     assert result["status"] == "failed" and "took the core" in result["reason"]
 
 
