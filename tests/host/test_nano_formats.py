@@ -106,8 +106,8 @@ def test_a_file_that_cannot_be_used_is_refused(read, data, message):
 @pytest.fixture
 def shown(tmp_path):
     def call(metrics, switches="", **header):
-        notes = {view.NAMES: "".join(f"{key} {key}\n" for key in metrics if key.isupper()),
-                 view.OPTIONS: switches}
+        named = [key for key in metrics if key not in ("ticks", *view.FIXED_EVENTS)]
+        notes = {view.NAMES: "".join(f"{key} {key}\n" for key in named), view.OPTIONS: switches}
         case = records.case("nano", metrics, notes=notes, method={"copies": 1000, "iterations": 2})
         path = records.save(tmp_path / "results.jsonl", records.record(case, **header))
         return view.render(results.load(path)).splitlines()
@@ -124,6 +124,12 @@ def test_figures_round_to_two_decimals_on_both_sides_of_zero(shown, value, print
 def test_only_events_at_zero_are_removed_as_empty(shown):
     metrics = {"A": records.counted(10), "B": records.counted(0.001), "C": records.absent("why")}
     assert shown(metrics, "remove_empty_events") == ["A: 10.00", "C: absent (why)"]
+
+
+def test_a_load_latency_event_that_stood_still_is_not_taken_for_zero(shown):
+    still, moved = (f"cpu/event=0xcd,umask=0x1,msr_3f6={n}/" for n in (4, 8))
+    assert shown({still: records.counted(0), moved: records.counted(1)}) == [
+        f"{still}: absent (load latency may count only with PEBS)", f"{moved}: 1.00"]
 
 
 def test_a_total_keeps_every_digit(shown):

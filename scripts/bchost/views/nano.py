@@ -70,6 +70,8 @@ def _lines(run: Run, case: Case) -> Iterator[str]:
     replaced = {"source": "absent", "reason": "the plan's events took its place"}
     for key, name in _names(run, case, switches):
         metric = case.record["metrics"].get(key, replaced)
+        if "msr_3f6=" in key and metric.get("value") == 0:
+            metric = {"source": "absent", "reason": "load latency may count only with PEBS"}
         if "verbose" in switches and "readings" in metric:
             for length in "shorter", "longer":
                 yield f"# {name}, {length}: {' '.join(map(str, metric['readings'][length]))}"
