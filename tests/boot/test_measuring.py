@@ -46,6 +46,13 @@ def test_stepping_counts_exactly(run, on):
                       "inner_loop": 6, "no_stack": 1}
 
 
+@both
+def test_a_kernel_that_stops_the_stepping_gets_no_count_rather_than_a_wrong_one(run, on):
+    done = run('BC_ASM(flags, 4, "", "push 0x202; popfq");', *QUICK, on=on)
+    metric = done.records.result("flags")["metrics"]["instructions"]
+    assert metric["source"] == "absent" and "cleared the trap flag" in metric["reason"]
+
+
 def test_under_icount_the_difference_removes_the_harness(make_image, boot):
     stick = make_image('''
         BC_BENCH(loop) { BC_LOOP { __asm__ volatile(".rept 8; nop; .endr"); } }

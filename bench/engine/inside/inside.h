@@ -42,7 +42,8 @@ extern bool bc_hit_by_smi, bc_hit_by_nmi;
 /* trace.c. The ports call these from their trap or signal handlers. */
 
 struct tracer {
-    bool timing; /* Between the reads. */
+    bool timing;       /* Between the reads. */
+    bool reached_stop; /* Stepping lasted to the end of the sample. */
     int weight;
     uint64_t traps, instructions, last_ip;
 };

@@ -64,6 +64,9 @@ static bool next_for_stepping(unsigned turn, struct sample *next)
         report->instructions = -1;
         return false;
     }
+    if (turn > 1 && !bc_tracer.reached_stop)
+        bc_end(STATUS_FAILED, "the kernel cleared the trap flag");
+    bc_tracer.reached_stop = false;
     if (turn > 1)
         report->instructions += next->weight * (int64_t)bc_tracer.instructions;
     bc_tracer.instructions = 0;

@@ -1,6 +1,7 @@
 /* Where the kernel is when it is stepped, interrupted or stopped. This runs in trap and signal
  * handlers, so it uses no library and no vector register. */
 #include "inside.h"
+#include "reads.h"
 
 #define STACK_GUARD (2 << 20)
 #define STACK_WORDS 512 /* Searched for return addresses. */
@@ -66,6 +67,7 @@ bool bc_on_step(uint64_t *ip)
 
     if (!bc_tracer.timing || ++bc_tracer.traps > bc_mailbox.order.steps)
         return false;
+    bc_tracer.reached_stop |= *ip == (uintptr_t)bc_stop_stepping;
     /* QEMU raises no trap after PAUSE, so it is counted and stepped over. */
     for (; starts_with(*ip, REP) && starts_with(*ip + 1, NOP); *ip += 2) {
         count_instruction(*ip);
