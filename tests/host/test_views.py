@@ -59,6 +59,12 @@ def test_the_table_tells_all_that_the_record_says():
         assert part in text
 
 
+def test_a_warning_that_cases_share_is_given_once():
+    text = table.render(run_of(case("a", warnings=["noise"]), case("b"),
+                               case("c", warnings=["noise"])))
+    assert "a, c\n  warning: noise" in text and text.count("noise") == 1
+
+
 def test_an_emulated_run_says_so_first():
     emulated, real = run_of(case("k"), platform="emulated"), run_of(case("k"))
     assert table.render(emulated).startswith("Emulated run")

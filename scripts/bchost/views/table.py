@@ -74,14 +74,20 @@ def add_figures(page: Page, cases: list[Case], with_cpu: bool) -> None:
         page.say(sentence, "faint", indent=GUTTER)
 
 
-def add_notes(page: Page, case: Case, with_cpu: bool, faults: Faults) -> None:
-    notes, log = list(describe.notes(case, faults)), case.record.get("log", "")
-    if notes or log:
-        page.say(describe.label(case, with_cpu), "head")
-    for note in notes:
-        page.say(note.text, note.style, indent=GUTTER)
-    if log:
-        page.say(log.rstrip("\n"), indent=GUTTER + "| ", hang="")
+def add_notes(page: Page, cases: list[Case], with_cpu: bool, faults: Faults) -> None:
+    """Cases that went well and have the same things to say, as in a sweep, say them once."""
+    labels: dict[tuple[tuple[describe.Note, ...], str, int | None], list[str]] = {}
+    for index, case in enumerate(cases):
+        said = (tuple(describe.notes(case, faults)), case.record.get("log", ""),
+                None if case.status == "ok" else index)
+        labels.setdefault(said, []).append(describe.label(case, with_cpu))
+    for (notes, log, _), names in labels.items():
+        if notes or log:
+            page.say(", ".join(names), "head", hang="")
+        for note in notes:
+            page.say(note.text, note.style, indent=GUTTER)
+        if log:
+            page.say(log.rstrip("\n"), indent=GUTTER + "| ", hang="")
 
 
 def add_job(page: Page, run: Run, job: str, cases: list[Case], faults: Faults) -> None:
@@ -95,8 +101,7 @@ def add_job(page: Page, run: Run, job: str, cases: list[Case], faults: Faults) -
     for group in describe.alike_cases(cases):
         add_figures(page, group, with_cpu)
     page.gap()
-    for case in cases:
-        add_notes(page, case, with_cpu, faults)
+    add_notes(page, cases, with_cpu, faults)
     page.gap()
     for sentence in describe.cache_levels(run, job):
         page.say(sentence)
