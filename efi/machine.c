@@ -3,7 +3,7 @@
 
 #include "firmware.h"
 
-#define STEPS 1000000
+#define STEPS 500000
 #define FIRMWARE_BYTES (UINT64_C(48) << 20) /* Left to firmware and the engine, and per case: */
 #define ENGINE_BYTES_PER_CASE 4096
 #define LEAST_BYTES (UINT64_C(24) << 20)

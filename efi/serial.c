@@ -1,6 +1,8 @@
 /* The record's mirror on the first serial port that firmware offers. */
 #include "firmware.h"
 
+#define MOST_FAILURES 5
+
 bool serial_wanted = true;
 
 static bool send(SERIAL_IO_INTERFACE *port, const char *bytes, size_t length)
@@ -13,12 +15,14 @@ static bool send(SERIAL_IO_INTERFACE *port, const char *bytes, size_t length)
 /* The console may be on the same port, so the line gets a row of its own. */
 void serial_send_line(const char *line, size_t length)
 {
-    static bool is_stuck; /* Every write to a port that nobody reads would wait for its timeout. */
+    static unsigned
+        failures; /* In a row. Each write to a port that is stuck waits for a timeout. */
     SERIAL_IO_INTERFACE *port = find_protocol(NULL, (EFI_GUID)SERIAL_IO_PROTOCOL);
 
-    if (port && serial_wanted && !is_stuck)
-        is_stuck =
-            !send(port, "\r\n", 2) || !send(port, line, length - 1) || !send(port, "\r\n", 2);
+    if (!port || !serial_wanted || failures == MOST_FAILURES)
+        return;
+    bool sent = send(port, "\r\n", 2) && send(port, line, length - 1) && send(port, "\r\n", 2);
+    failures = sent ? 0 : failures + 1;
 }
 
 void report_error(enum outcome outcome, const char *message)

@@ -193,7 +193,7 @@ static bool try_stepping(struct measurement *m, uint64_t budget, struct ending *
     order->iterations = fixed_iterations(kernel);
     order->paired = kernel->snippet || !kernel_attribute(kernel, BC_ONCE_);
     order->steps = budget;
-    order->timeout_ms = order->timeout_ms * 4 + budget * STEP_ALLOWANCE_US / 1000;
+    order->timeout_ms = order->timeout_ms * 4 + 3 * budget * STEP_ALLOWANCE_US / 1000;
     memset(&bc_mailbox.trace, 0, sizeof bc_mailbox.trace);
     enter(m, &(struct counting){.pmu = m->pmu}, ending);
     return ending->status == STATUS_OK && bc_mailbox.report.instructions >= 0;

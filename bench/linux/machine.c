@@ -8,7 +8,7 @@
 
 #include "linux.h"
 
-#define LINUX_STEPS 2000 /* A step is a signal here, which can cost ten microseconds. */
+#define LINUX_STEPS 800 /* A step is a signal here, which can cost ten microseconds. */
 
 static struct pmu_cpuid ask_cpuid(const struct pmu_hw *hw, uint32_t leaf, uint32_t subleaf)
 {

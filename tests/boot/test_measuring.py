@@ -46,6 +46,15 @@ def test_stepping_counts_exactly(run, on):
                       "inner_loop": 6, "no_stack": 1}
 
 
+def test_a_count_is_exact_right_up_to_the_step_budget(run):
+    done = run('''
+        BC_BENCH(fits) { BC_LOOP { __asm__ volatile(".rept 998; nop; .endr"); } }
+        BC_BENCH(too_long) { BC_LOOP { __asm__ volatile(".rept 1100; nop; .endr"); } }
+    ''', *QUICK, "--set", "steps=1000")
+    assert instructions(done.records, "fits") == 1000
+    assert "steps = 1000" in done.records.result("too_long")["metrics"]["instructions"]["reason"]
+
+
 @both
 def test_a_kernel_that_stops_the_stepping_gets_no_count_rather_than_a_wrong_one(run, on):
     done = run('BC_ASM(flags, 4, "", "push 0x202; popfq");', *QUICK, on=on)

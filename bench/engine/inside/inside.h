@@ -45,7 +45,7 @@ struct tracer {
     bool timing;       /* Between the reads. */
     bool reached_stop; /* Stepping lasted to the end of the sample. */
     int weight;
-    uint64_t traps, instructions, last_ip;
+    uint64_t traps, allowed, instructions, last_ip;
 };
 extern volatile struct tracer bc_tracer;
 

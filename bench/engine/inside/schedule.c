@@ -3,6 +3,7 @@
 
 #define PILOT_TRIES 3        /* At each length; the fastest is believed. */
 #define AVERAGING_STEPS 6000 /* Spent on more iterations, in case they take different paths. */
+#define HARNESS_STEPS 64
 #define MOST_STEPPED_ITERATIONS 64
 
 static const struct order *const order = &bc_mailbox.order;
@@ -45,7 +46,7 @@ static bool next_for_pilot(unsigned turn, const struct reading *last, struct sam
 
 static uint64_t iterations_to_step(uint64_t traps_for_one)
 {
-    uint64_t allowed = order->steps / 4 < AVERAGING_STEPS ? order->steps / 4 : AVERAGING_STEPS;
+    uint64_t allowed = order->steps / 2 < AVERAGING_STEPS ? order->steps / 2 : AVERAGING_STEPS;
     uint64_t iterations = 1;
 
     while (iterations < MOST_STEPPED_ITERATIONS && 6 * iterations * traps_for_one <= allowed)
@@ -53,38 +54,43 @@ static uint64_t iterations_to_step(uint64_t traps_for_one)
     return order->iterations && order->iterations < iterations ? order->iterations : iterations;
 }
 
-/* A warm-up, one iteration to learn the cost, then a pair. Nothing here looks at a clock, so the
- * count is the same at every run. If a pair is too dear, the reads alone are taken from that one
- * iteration. */
+static void forget_steps(void)
+{
+    report->instructions = 0;
+    __builtin_memset(&bc_mailbox.trace, 0, sizeof bc_mailbox.trace);
+}
+
+/* A warm-up, then a pair of samples. If one iteration turns out to be cheap, the pair is begun
+ * again with more. Nothing here looks at a clock, so the count is the same at every run. */
 static bool next_for_stepping(unsigned turn, struct sample *next)
 {
-    static bool paired;
-
-    if (bc_tracer.traps > order->steps) {
+    if (bc_tracer.traps > bc_tracer.allowed) {
         report->instructions = -1;
         return false;
     }
     if (turn > 1 && !bc_tracer.reached_stop)
         bc_end(STATUS_FAILED, "the kernel cleared the trap flag");
-    bc_tracer.reached_stop = false;
-    if (turn > 1)
-        report->instructions += next->weight * (int64_t)bc_tracer.instructions;
-    bc_tracer.instructions = 0;
-
-    if (turn == 2) {
-        paired = order->kernel->snippet || (order->paired && 4 * bc_tracer.traps <= order->steps);
-        report->iterations = paired ? iterations_to_step(bc_tracer.traps) : 1;
-        if (paired) {
-            report->instructions = 0;
-            __builtin_memset(&bc_mailbox.trace, 0, sizeof bc_mailbox.trace);
-        }
-    }
-    if (turn == (paired ? 4 : 3))
+    report->instructions += next->weight * (int64_t)bc_tracer.instructions;
+    if (next->weight > 0)
         return false;
-    *next =
-        turn < 2 ? (struct sample){.iterations = 1} : half(report->iterations, paired, turn == 3);
+
+    bool longer = turn > 1;
+    if (turn < 2)
+        report->iterations = 1;
+    else if (turn == 2 && order->paired)
+        report->iterations = iterations_to_step(bc_tracer.traps);
+    if (turn == 2 && report->iterations > 1) {
+        forget_steps();
+        longer = false;
+    }
+    *next = turn == 0 ? (struct sample){.iterations = 1}
+                      : half(report->iterations, order->paired, longer);
     next->stepped = turn > 0;
-    next->weight = turn == 2 ? -1 : 1;
+    next->weight = turn == 0 ? 0 : longer ? 1 : -1;
+
+    bc_tracer.traps = bc_tracer.instructions = 0;
+    bc_tracer.reached_stop = false;
+    bc_tracer.allowed = (order->paired && longer ? 2 : 1) * order->steps + HARNESS_STEPS;
     return true;
 }
 

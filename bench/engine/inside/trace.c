@@ -65,7 +65,7 @@ bool bc_on_step(uint64_t *ip)
 {
     enum { REP = 0xf3, NOP = 0x90, LOOP = 0xe2 };
 
-    if (!bc_tracer.timing || ++bc_tracer.traps > bc_mailbox.order.steps)
+    if (!bc_tracer.timing || ++bc_tracer.traps > bc_tracer.allowed)
         return false;
     bc_tracer.reached_stop |= *ip == (uintptr_t)bc_stop_stepping;
     /* QEMU raises no trap after PAUSE, so it is counted and stepped over. */
