@@ -51,7 +51,7 @@ static bool add_kernel(const struct builder *builder, const struct bc_kernel_ *k
                        const struct bc_attribute_ *group)
 {
     struct run_case next = {.job = builder->job, .kernel = kernel, .cpu = builder->cpu};
-    struct sweep sweeps[MAX_PARAMS];
+    struct sweep sweeps[MAX_PARAMS] = {0};
     size_t product = 1;
     bool good = true;
 

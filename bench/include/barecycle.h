@@ -125,7 +125,7 @@ void *bc_alloc_pages(struct bc *bc, size_t bytes, size_t page_bytes);
 void bc_flush(struct bc *bc, const void *start, size_t bytes);
 
 enum bc_caching { BC_WRITE_COMBINED, BC_UNCACHED };
-/* The frame buffer and its size. Skips the case if there is none. The screen is blanked afterwards. */
+/* The frame buffer and its size, or skips if there is none. The screen is blanked afterwards. */
 void *bc_display(struct bc *bc, enum bc_caching caching, size_t *bytes);
 
 /* End the case with a reason. */

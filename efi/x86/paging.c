@@ -38,8 +38,8 @@ uint64_t *paging_new(struct pool *pool, uint64_t *cr3)
     no_execute = window_has_no_execute() ? NO_EXECUTE : 0;
     *cr3 = root & FRAME_BITS;
     if (read_cr4() & CR4_FIVE_LEVELS) {
-        *cr3 = new_table(pool) & FRAME_BITS;
-        *(uint64_t *)*cr3 = root;
+        *cr3 = pool_take(pool, PAGE_BYTES, PAGE_BYTES);
+        *(uint64_t *)memset((void *)*cr3, 0, PAGE_BYTES) = root;
     }
     return (uint64_t *)(root & FRAME_BITS);
 }

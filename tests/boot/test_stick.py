@@ -162,4 +162,5 @@ def test_the_bytes_written_grow_linearly(make_image, boot):
                        if drive["device"] == "stick"]
         machine.kill()
         return counters["wr_bytes"]
-    assert written(1000) < 12 * written(100)
+    # Firmware writes whole 64 KiB pages, and a small record shares one with its folder.
+    assert written(1000) < 15 * written(100)
