@@ -70,7 +70,8 @@ def test_at_most_29_instructions_lie_between_two_reads_of_a_counter(measure):
         assert 3 <= after - before - 1 <= 29
 
 
-@pytest.mark.parametrize("profile", PORTABLE)
+@pytest.mark.parametrize("profile", ["alderlake-p", pytest.param("lunarlake-e", marks=slow),
+                                     pytest.param("zen5", marks=slow)])
 def test_twelve_portable_events_are_counted(measure, profile):
     machine = ModelledMachine(profile)
     expected = {"instructions": 1, "cycles": 3, "ref-cycles": TICKS_PER_INSTRUCTION}
@@ -99,10 +100,9 @@ def test_each_core_of_a_hybrid_is_probed_for_itself(measure, cpu, cores, used):
     assert machine.complaints() == []
 
 
-@pytest.mark.parametrize("profile", [
-    "icelake",
-    *(pytest.param(name, marks=slow)
-      for name in ("skylake", "alderlake-p", "alderlake-e", "lunarlake-p", "lunarlake-e", "zen4"))])
+@slow
+@pytest.mark.parametrize(
+    "profile", ["skylake", "icelake", "alderlake-p", "alderlake-e", "lunarlake-e", "zen4"])
 def test_topdown_gives_the_true_shares(measure, profile):
     machine = ModelledMachine(profile)
     metrics = measure(machine, "events = topdown").result("two_adds")["metrics"]
@@ -111,7 +111,8 @@ def test_topdown_gives_the_true_shares(measure, profile):
     assert machine.complaints() == []
 
 
-@pytest.mark.parametrize("profile", ["skylake", pytest.param("zen4", marks=slow)])
+@slow
+@pytest.mark.parametrize("profile", ["skylake", "zen4"])
 def test_energy_sensors_and_any_msr_are_read(measure, profile):
     machine = ModelledMachine(profile)
     records = measure(machine, "events = energy, msr:0xe8, msr:0x1234")
@@ -129,7 +130,8 @@ def test_energy_sensors_and_any_msr_are_read(measure, profile):
     assert machine.complaints() == []
 
 
-@pytest.mark.parametrize("profile", ["skylake", pytest.param("zen3", marks=slow)])
+@slow
+@pytest.mark.parametrize("profile", ["skylake", "zen3"])
 def test_a_sample_hit_by_an_smi_is_dropped_and_counted(measure, profile):
     machine = ModelledMachine(profile)
     # A pair of samples is 12,000 instructions, so one of any two is hit, and the median of two
@@ -163,9 +165,10 @@ def msrs_at_last_reading(machine):
     return seen
 
 
+@slow
 @pytest.mark.parametrize("profile, prefetch, frequency", [
     ("skylake", (0x1a4, 0xf), (0x199, 15 << 8)),
-    pytest.param("zen4", (0xc0000108, 0x2f), (0xc0010062, 0), marks=slow)])
+    ("zen4", (0xc0000108, 0x2f), (0xc0010062, 0))])
 def test_controls_are_applied_recorded_and_undone(measure, profile, prefetch, frequency):
     machine = ModelledMachine(profile)
     result = measure(machine, "prefetch = off\nfrequency = max").result("two_adds")

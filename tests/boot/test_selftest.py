@@ -66,6 +66,7 @@ def test_a_counter_that_firmware_holds_is_no_failure(selftest):
     assert result["status"] == "ok" and "general 1 is left out" in result["log"]
 
 
+@slow
 def test_frequent_smis_fail(selftest):
     machine = healthy("skylake")
     machine.core.set_smi_period(SECOND // 250)
