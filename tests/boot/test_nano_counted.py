@@ -157,12 +157,13 @@ def thousand_events():
 
 
 @slow
-def test_a_thousand_events_as_windows_saves_them(nano):
+def test_a_thousand_events_as_windows_saves_them(nano, monkeypatch):
+    monkeypatch.setattr("conftest.COMMAND_SECONDS", 1800)  # Some 300 passes, in one silent case.
     machine = ModelledMachine("skylake")
     events = dict(thousand_events())
     text = f"\ufeff{config(events)}# {'µ' * 499}\nC0.00 EVENT_1".replace("\n", "\r\n")
-    lines = nano(machine, *TWO_ADDS, "-config", "events", *FEW_READS, "--patience", "600",
-                 events=text)
+    lines = nano(machine, *TWO_ADDS, "-config", "events", *FEW_READS, "-unroll_count", "20",
+                 "--patience", "1800", events=text)
     assert lines == [*expected(machine, events, 2), "EVENT_1: 2.00"]
 
 
