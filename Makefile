@@ -8,7 +8,7 @@
 all: parts
 
 SUBMAKE = $(MAKE) --no-print-directory -j$(shell nproc)
-PYTEST = /usr/bin/python3 -m pytest -q -n $(shell nproc) --dist worksteal
+PYTEST = /usr/bin/python3 -m pytest -q -n $(shell nproc)
 
 run: setup
 	@$(SUBMAKE) -s parts

@@ -96,9 +96,9 @@ static const char *start_counting(const struct counting *counting, struct pmu_un
         problem = pmu_start(&port_hw, counting->pmu, counting->events, counting->pass,
                             &order->reads, undo);
     } else if (counting->profile) {
+        apic_write(&window_apic, APIC_LVT_COUNTERS, VECTOR_OVERFLOW);
         problem = pmu_start_profile(&port_hw, counting->pmu, counting->profile,
                                     profile_period(counting->profile), &bc_controls.rearm, undo);
-        apic_write(&window_apic, APIC_LVT_COUNTERS, VECTOR_OVERFLOW | (problem ? APIC_MASKED : 0));
     }
     if (problem)
         order->reads = (struct pmu_reads){.pmc_count = 0};

@@ -31,17 +31,15 @@ static uint64_t new_table(struct pool *pool)
     return pool->top | PRESENT | MAP_WRITE | BIT(5);
 }
 
+/* Firmware may have turned on five levels. Then the top table has a single entry. */
 uint64_t *paging_new(struct pool *pool, uint64_t *cr3)
 {
-    uint64_t root = new_table(pool);
+    uint64_t *top = memset((void *)(pool->top -= PAGE_BYTES), 0, PAGE_BYTES);
 
+    top[0] = new_table(pool);
     no_execute = window_has_no_execute() ? NO_EXECUTE : 0;
-    *cr3 = root & FRAME_BITS;
-    if (read_cr4() & CR4_FIVE_LEVELS) {
-        *cr3 = pool_take(pool, PAGE_BYTES, PAGE_BYTES);
-        *(uint64_t *)memset((void *)*cr3, 0, PAGE_BYTES) = root;
-    }
-    return (uint64_t *)(root & FRAME_BITS);
+    *cr3 = read_cr4() & CR4_FIVE_LEVELS ? (uintptr_t)top : top[0] & FRAME_BITS;
+    return (uint64_t *)(top[0] & FRAME_BITS);
 }
 
 static uint64_t *find_entry(struct pool *pool, uint64_t *table, uint64_t address,
