@@ -9,9 +9,9 @@
 static bool has_group(const char *name)
 {
     for (size_t i = 0; i < kernel_count(); i++)
-        FOR_EACH_ATTRIBUTE(group, kernel_at(i), BC_GROUP_)
-    if (strcmp(group->key, name) == 0)
-        return true;
+        FOR_EACH_ATTRIBUTE (group, kernel_at(i), BC_GROUP_)
+            if (strcmp(group->key, name) == 0)
+                return true;
     return false;
 }
 

@@ -14,9 +14,9 @@ struct builder {
 
 static const struct bc_attribute_ *find_group(const struct bc_kernel_ *kernel, const char *name)
 {
-    FOR_EACH_ATTRIBUTE(group, kernel, BC_GROUP_)
-    if (strcasecmp(group->key, name) == 0)
-        return group;
+    FOR_EACH_ATTRIBUTE (group, kernel, BC_GROUP_)
+        if (strcasecmp(group->key, name) == 0)
+            return group;
     return NULL;
 }
 
@@ -55,8 +55,7 @@ static bool add_kernel(const struct builder *builder, const struct bc_kernel_ *k
     size_t product = 1;
     bool good = true;
 
-    FOR_EACH_ATTRIBUTE(sweep, kernel, BC_SWEEP_)
-    {
+    FOR_EACH_ATTRIBUTE (sweep, kernel, BC_SWEEP_) {
         struct sweep *parsed = &sweeps[next.params.count];
 
         next.params.keys[next.params.count++] = sweep->key;

@@ -43,10 +43,10 @@ void csv_add_result(struct text *csv, const struct json *result)
     struct text params = {0};
 
     text_put(&params, "", 0);
-    FOR_EACH_IN(param, json_get(result, "params"))
-    text_add(&params, "%s%s=%s", params.length ? " " : "", param->key, param->text);
-    FOR_EACH_IN(metric, metrics)
-    add_row(csv, result, params.bytes, metric);
+    FOR_EACH_IN (param, json_get(result, "params"))
+        text_add(&params, "%s%s=%s", params.length ? " " : "", param->key, param->text);
+    FOR_EACH_IN (metric, metrics)
+        add_row(csv, result, params.bytes, metric);
     if (!metrics)
         add_row(csv, result, params.bytes, NULL);
     text_free(&params);

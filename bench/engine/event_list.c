@@ -53,9 +53,9 @@ void events_gather(struct measurement *m)
     const struct setting *events = m->what->job->settings[KEY_EVENTS];
 
     add_list(m, events ? events->value : "cycles, instructions");
-    FOR_EACH_ATTRIBUTE(asked, m->what->kernel, BC_EVENTS_)
-    if (!events)
-        add_list(m, asked->value);
+    FOR_EACH_ATTRIBUTE (asked, m->what->kernel, BC_EVENTS_)
+        if (!events)
+            add_list(m, asked->value);
     if (!events)
         msr_events_gather(m);
 }

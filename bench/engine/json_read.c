@@ -76,9 +76,9 @@ const struct json *json_first(const struct json *parent)
 
 const struct json *json_get(const struct json *object, const char *key)
 {
-    FOR_EACH_IN(member, object)
-    if (member->key && strcmp(member->key, key) == 0)
-        return member;
+    FOR_EACH_IN (member, object)
+        if (member->key && strcmp(member->key, key) == 0)
+            return member;
     return NULL;
 }
 

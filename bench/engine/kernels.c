@@ -35,8 +35,8 @@ const struct bc_kernel_ *kernel_named(const char *name)
 
 const char *kernel_attribute(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind)
 {
-    FOR_EACH_ATTRIBUTE(attribute, kernel, kind)
-    return attribute->value;
+    FOR_EACH_ATTRIBUTE (attribute, kernel, kind)
+        return attribute->value;
     return NULL;
 }
 
@@ -76,9 +76,9 @@ bool kernel_can_run(const struct bc_kernel_ *kernel, const struct pmu_cpu *cpu, 
 
     if (!ring0 && kernel_attribute(kernel, BC_RING0_))
         return error_set(why_not, "it needs ring 0");
-    FOR_EACH_ATTRIBUTE(needs, kernel, BC_NEEDS_)
-    if (!bc_core_has(cpu, needs->value, missing))
-        return error_set(why_not, "this core has no %s", missing);
+    FOR_EACH_ATTRIBUTE (needs, kernel, BC_NEEDS_)
+        if (!bc_core_has(cpu, needs->value, missing))
+            return error_set(why_not, "this core has no %s", missing);
     return true;
 }
 
@@ -110,8 +110,7 @@ static bool check_sweep(const struct bc_kernel_ *kernel, const struct bc_attribu
     unsigned count = 0;
 
     release(sweep.values);
-    FOR_EACH_ATTRIBUTE(other, kernel, BC_SWEEP_)
-    {
+    FOR_EACH_ATTRIBUTE (other, kernel, BC_SWEEP_) {
         if (other != attribute && strcasecmp(other->key, attribute->key) == 0)
             return error_set(error, "'%s' is swept twice", attribute->key);
         if (++count > MAX_PARAMS)
@@ -200,17 +199,17 @@ void kernel_describe(const struct bc_kernel_ *kernel, struct text *out)
     json_string(out, "name", kernel->name);
     json_string(out, "about", about ? about : "");
     json_open(out, "sweeps", '{');
-    FOR_EACH_ATTRIBUTE(sweep, kernel, BC_SWEEP_)
-    json_string(out, sweep->key, sweep->value);
+    FOR_EACH_ATTRIBUTE (sweep, kernel, BC_SWEEP_)
+        json_string(out, sweep->key, sweep->value);
     json_close(out, '}');
     json_open(out, "needs", '[');
-    FOR_EACH_ATTRIBUTE(needs, kernel, BC_NEEDS_)
-    for (const char *sets = needs->value; list_next(&sets, set);)
-        json_string(out, NULL, set);
+    FOR_EACH_ATTRIBUTE (needs, kernel, BC_NEEDS_)
+        for (const char *sets = needs->value; list_next(&sets, set);)
+            json_string(out, NULL, set);
     json_close(out, ']');
     json_open(out, "groups", '[');
-    FOR_EACH_ATTRIBUTE(group, kernel, BC_GROUP_)
-    json_string(out, NULL, group->key);
+    FOR_EACH_ATTRIBUTE (group, kernel, BC_GROUP_)
+        json_string(out, NULL, group->key);
     json_close(out, ']');
     json_bool(out, "ring0", kernel_attribute(kernel, BC_RING0_) != NULL);
     text_add(out, "}\n");

@@ -101,11 +101,22 @@ void events_schedule(struct measurement *m);
 ptrdiff_t events_find(const struct measurement *m, const char *key);
 bool events_counted(const struct measurement *m, const char *key);
 
-/* entry.c. Each makes one entry into a kernel, and returns false unless it ended well. */
+/* entry.c */
 
-bool entry_pilot(struct measurement *m, struct subject *subject, struct ending *ending);
+/* Writes the mailbox's order, for the caller to adjust. */
+struct order *entry_new_order(const struct measurement *m, const struct subject *subject,
+                              enum task task);
+/* Carries the order out. Returns NULL, or why the counters did not run. */
+const char *entry_make(struct measurement *m, const struct counting *counting,
+                       struct ending *ending);
+uint64_t ticks_in(const struct measurement *m, uint64_t microseconds);
+
+/* tracing.c */
+
 void entry_step(struct measurement *m);
 void entry_profile(struct measurement *m);
+
+/* sampling.c */
 
 /* One round of one pass, per operation. */
 struct round {
@@ -117,9 +128,17 @@ struct round {
     const char *not_counted;
 };
 
+/* Each makes one entry, and returns false unless it ended well. */
+bool entry_pilot(struct measurement *m, struct subject *subject, struct ending *ending);
 bool entry_round(struct measurement *m, const struct subject *subject, const struct pmu_pass *pass,
                  struct round *round, struct ending *ending);
+
 double work_amount(const struct subject *subject, const char *unit);
+/* The operations by which the two samples of a pair differ. */
+double subject_operations(const struct subject *subject, uint64_t iterations);
+/* N, if the kernel leaves no choice; else 0. */
+uint64_t fixed_iterations(const struct bc_kernel_ *kernel);
+uint64_t iterations_to_fill(const struct subject *subject, uint64_t ticks);
 
 /* round.c */
 

@@ -61,8 +61,7 @@ void msr_events_gather(struct measurement *m)
     struct pmu_event group[PMU_MAX_GROUP];
     char plain[PMU_TEXT];
 
-    FOR_EACH_ATTRIBUTE(asked, m->subject.kernel, BC_MSR_EVENT_)
-    {
+    FOR_EACH_ATTRIBUTE (asked, m->subject.kernel, BC_MSR_EVENT_) {
         const char *tag = strchr(asked->key + strlen("msr:"), ':');
 
         snprintf(plain, sizeof plain, "%.*s", (int)(tag - asked->key), asked->key);
@@ -74,9 +73,9 @@ void msr_events_gather(struct measurement *m)
 
 const char *msr_events_writes(const struct measurement *m, size_t event)
 {
-    FOR_EACH_ATTRIBUTE(asked, m->subject.kernel, BC_MSR_EVENT_)
-    if (strcmp(asked->key, m->events[event].key) == 0)
-        return asked->value;
+    FOR_EACH_ATTRIBUTE (asked, m->subject.kernel, BC_MSR_EVENT_)
+        if (strcmp(asked->key, m->events[event].key) == 0)
+            return asked->value;
     return NULL;
 }
 

@@ -177,8 +177,8 @@ static void write_notes(const struct bc_kernel_ *kernel, struct text *out)
     if (!kernel_attribute(kernel, BC_NOTE_))
         return;
     json_open(out, "notes", '{');
-    FOR_EACH_ATTRIBUTE(note, kernel, BC_NOTE_)
-    json_string(out, note->key, note->value);
+    FOR_EACH_ATTRIBUTE (note, kernel, BC_NOTE_)
+        json_string(out, note->key, note->value);
     json_close(out, '}');
 }
 

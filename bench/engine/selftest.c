@@ -212,10 +212,10 @@ static const struct check {
 /* The group tells our kernels from a user's that happens to have such a name. */
 static const struct check *check_of(const struct bc_kernel_ *kernel)
 {
-    FOR_EACH_ATTRIBUTE(group, kernel, BC_GROUP_)
-    for (size_t i = 0; i < COUNT_OF(checks); i++)
-        if (strcmp(group->key, "selftest") == 0 && strcmp(kernel->name, checks[i].kernel) == 0)
-            return &checks[i];
+    FOR_EACH_ATTRIBUTE (group, kernel, BC_GROUP_)
+        for (size_t i = 0; i < COUNT_OF(checks); i++)
+            if (strcmp(group->key, "selftest") == 0 && strcmp(kernel->name, checks[i].kernel) == 0)
+                return &checks[i];
     return NULL;
 }
 

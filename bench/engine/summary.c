@@ -72,8 +72,8 @@ static size_t length_of(const struct json *array)
 {
     size_t count = 0;
 
-    FOR_EACH_IN(item, array)
-    count++;
+    FOR_EACH_IN (item, array)
+        count++;
     return count;
 }
 
@@ -81,8 +81,7 @@ static void add_warnings(struct summary *summary, size_t indent, const struct js
 {
     struct text words = {0};
 
-    FOR_EACH_IN(warning, json_get(line, "warnings"))
-    {
+    FOR_EACH_IN (warning, json_get(line, "warnings")) {
         text_add(&words, "warning: %s", warning->text);
         add_paragraph(summary, indent, &words);
     }
@@ -117,8 +116,8 @@ void summary_add_run(struct summary *summary, struct json *run)
     text_add(&words, "time-stamp counter: %.3f MHz, from %s", json_value(clock, "tsc_hz") / 1e6,
              json_text(clock, "source"));
     add_paragraph(summary, 0, &words);
-    FOR_EACH_IN(core, json_get(run, "cores"))
-    add_core(summary, core);
+    FOR_EACH_IN (core, json_get(run, "cores"))
+        add_core(summary, core);
     add_warnings(summary, 0, run);
     text_add(&summary->text, "Per operation: c counted, s stepped, t timed, e estimated, "
                              "x emulated, - absent\n");
@@ -146,8 +145,8 @@ static void add_name(struct summary *summary, const struct json *result)
     char size[SHORT_TEXT];
 
     text_add(&name, "%s", json_text(result, "kernel"));
-    FOR_EACH_IN(param, json_get(result, "params"))
-    text_add(&name, " %s=%s", param->key, size_text(param, size));
+    FOR_EACH_IN (param, json_get(result, "params"))
+        text_add(&name, " %s=%s", param->key, size_text(param, size));
     if (name.length >= NAME_WIDTH)
         add_paragraph(summary, 0, &name);
     text_add(&summary->text, "%-*s", NAME_WIDTH, name.length ? name.bytes : "");
@@ -185,8 +184,7 @@ static void add_metrics(struct summary *summary, const struct json *metrics)
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         text_add(&summary->text, " %10s", figure_text(json_get(metrics, columns[i]), figure));
     text_put(&summary->text, "\n", 1);
-    FOR_EACH_IN(metric, metrics)
-    {
+    FOR_EACH_IN (metric, metrics) {
         const char *name = json_get(metric, "label") ? json_text(metric, "label") : metric->key;
 
         if (is_column(metric->key) || !json_get(metric, "value"))
@@ -196,9 +194,9 @@ static void add_metrics(struct summary *summary, const struct json *metrics)
         text_add(&words, "%s%s %s", words.length ? ", " : "", name, figure_text(metric, figure));
     }
     add_paragraph(summary, 4, &words);
-    FOR_EACH_IN(metric, metrics)
-    if (json_get(metric, "reason"))
-        explain_absence(summary, metric);
+    FOR_EACH_IN (metric, metrics)
+        if (json_get(metric, "reason"))
+            explain_absence(summary, metric);
 }
 
 static void add_versus(struct summary *summary, const struct json *versus)
@@ -231,12 +229,12 @@ void summary_add_result(struct summary *summary, const struct json *result)
 
 static const struct json *claimed_size(const struct summary *summary, const struct json *level)
 {
-    FOR_EACH_IN(core, json_get(summary->run, "cores"))
-    FOR_EACH_IN(cache, json_get(core, "caches"))
-    if (json_value(core, "cpu") == json_value(level, "cpu") &&
-        json_value(cache, "level") == json_value(level, "level") &&
-        strcmp(json_text(cache, "kind"), "code") != 0)
-        return json_get(cache, "bytes");
+    FOR_EACH_IN (core, json_get(summary->run, "cores"))
+        FOR_EACH_IN (cache, json_get(core, "caches"))
+            if (json_value(core, "cpu") == json_value(level, "cpu") &&
+                json_value(cache, "level") == json_value(level, "level") &&
+                strcmp(json_text(cache, "kind"), "code") != 0)
+                return json_get(cache, "bytes");
     return NULL;
 }
 
@@ -246,11 +244,11 @@ void summary_add_end(struct summary *summary, const struct json *end)
 
     if (json_get(end, "cache_levels"))
         text_add(&summary->text, "\nCache levels found by memory_latency\n");
-    FOR_EACH_IN(level, json_get(end, "cache_levels"))
-    text_add(&summary->text, "  cpu %s L%s: %.1f %s up to %s; CPUID claims %s\n",
-             json_text(level, "cpu"), json_text(level, "level"), json_value(level, "latency"),
-             json_text(level, "unit"), size_text(json_get(level, "bytes"), found),
-             size_text(claimed_size(summary, level), claimed));
+    FOR_EACH_IN (level, json_get(end, "cache_levels"))
+        text_add(&summary->text, "  cpu %s L%s: %.1f %s up to %s; CPUID claims %s\n",
+                 json_text(level, "cpu"), json_text(level, "level"), json_value(level, "latency"),
+                 json_text(level, "unit"), size_text(json_get(level, "bytes"), found),
+                 size_text(claimed_size(summary, level), claimed));
     text_add(&summary->text, "\n%s %s of %s cases; %s went wrong.\n",
              strcmp(json_text(end, "stopped"), "true") == 0 ? "Stopped after" : "Ran",
              json_text(end, "cases"), json_text(summary->run, "cases"), json_text(end, "failures"));

@@ -1,4 +1,4 @@
-"""Writes records by hand, from docs/results.md, for tests of the reader and the views."""
+"""Builds records from docs/results.md, for tests of the reader and the views."""
 
 import json
 import zlib
