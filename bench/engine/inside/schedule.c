@@ -101,6 +101,7 @@ static void time_chains(struct pair *pair, bool after_longer)
     for (enum chain chain = 0; chain < CHAIN_COUNT; chain++) {
         if ((chain == CHAIN_MULTIPLY) == after_longer)
             continue;
+        bc_time_chain(chain, 1); /* A long sample may have evicted its code. */
         pair->chains[chain][0] = bc_time_chain(chain, CHAIN_SHORTER);
         pair->chains[chain][1] = bc_time_chain(chain, CHAIN_SHORTER + CHAIN_EXTRA(chain));
     }
