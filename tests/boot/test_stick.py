@@ -1,6 +1,5 @@
 """Results stay on the stick, whatever happens to the machine or to the stick."""
 
-import json
 import random
 import subprocess
 import time
@@ -53,16 +52,18 @@ def test_jq_reads_an_unfinished_record(make_image, boot):
 
 
 def test_a_torn_line_is_wiped_when_the_run_is_taken_up(make_image, boot):
-    stick = make_image(KERNEL, *QUICK)
-    boot(stick).finish()
+    stick = make_image('''
+        BC_ASM(a, 1, "", "nop");
+        BC_ASM(b, 1, "", "lidt [r14]; ud2");
+        BC_ASM(c, 1, "", "lidt [r14]; ud2");''', *QUICK)
     name = f"{disk.RESULTS}/0001/results.jsonl"
-    lines = stick.read(name).splitlines(keepends=True)
-    stick.write(name, b"".join(lines[:4]) + lines[4][:100] + b"junk\n" * 20000)
     boot(stick).finish()
-    records = [json.loads(line) for line in stick.read(name).splitlines()]
-    assert [record["status"] for record in records if record["type"] == "result"] == [
-        "ok", "crashed"] + ["ok"] * (CASES - 2)
-    assert stick.read(f"{disk.RESULTS}/0001/summary.txt").count(b"k n=") == CASES
+    stick.write(name, stick.read(name).rstrip(b" ") + b'{"type":"result","ru' + b"junk\n" * 40000)
+    boot(stick).finish()
+    assert b"junk" not in stick.read(name)
+    boot(stick).finish()
+    assert stick.records().statuses == {"a": "ok", "b": "crashed", "c": "crashed"}
+    assert stick.read(f"{disk.RESULTS}/0001/results.csv").count(b",crashed,") == 2
 
 
 def test_another_plan_does_not_take_up_an_unfinished_run(make_image, boot):
