@@ -52,12 +52,14 @@ void events_gather(struct measurement *m)
 {
     const struct setting *events = m->what->job->settings[KEY_EVENTS];
 
-    add_list(m, events ? events->value : "cycles, instructions");
+    if (events) {
+        add_list(m, events->value);
+        return;
+    }
+    add_list(m, "cycles, instructions");
     FOR_EACH_ATTRIBUTE (asked, m->what->kernel, BC_EVENTS_)
-        if (!events)
-            add_list(m, asked->value);
-    if (!events)
-        msr_events_gather(m);
+        add_list(m, asked->value);
+    msr_events_gather(m);
 }
 
 /* Time is taken beside cycles, or else in a pass of ordinary samples, which may be an empty one. */

@@ -96,10 +96,7 @@ static bool check_count(const char *text, int64_t least, int64_t most, struct er
 {
     int64_t count;
 
-    return number_parse(text, &count, error) &&
-           ((count >= least && count <= most) ||
-            error_set(error, "%s is not between %lld and %lld", text, (long long)least,
-                      (long long)most));
+    return number_parse_between(text, least, most, &count, error);
 }
 
 static bool check_sweep(const struct bc_kernel_ *kernel, const struct bc_attribute_ *attribute,

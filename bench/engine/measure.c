@@ -2,6 +2,7 @@
 #include "measure.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define ROUNDS 20
 #define WINDOW_SECONDS 2 /* Then the firmware gets a turn, and the user sees progress. */
@@ -92,6 +93,11 @@ void measurement_free(struct measurement *m)
                       m};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         release(blocks[i]);
+}
+
+size_t sort_rounds(const struct measurement *m, const double *rounds)
+{
+    return stats_sort(memcpy(m->scratch, rounds, m->rounds * sizeof *rounds), m->rounds);
 }
 
 /* Each phase makes at most one entry per call, and returns true if it has more to make. */
@@ -260,9 +266,11 @@ static void work_on_core(void *argument)
     const struct job *job = m->what->job;
     uint64_t end = read_ticks() + m->machine->clock.tsc_hz * WINDOW_SECONDS;
     struct pmu_sensors before, after;
+    struct pmu_cpu here;
     struct pmu_undo undo = {.count = 0};
 
-    m->apic_id = port_apic_id();
+    pmu_identify(&port_hw, &here);
+    m->apic_id = here.apic_id;
     m->control_count = pmu_apply_controls(&port_hw, m->pmu, job_number(job, KEY_PREFETCH, 0),
                                           job_number(job, KEY_FREQUENCY, 0), m->controls, &undo);
     if (!m->pmu->cpu.emulated)

@@ -88,6 +88,8 @@ struct measurement *measurement_new(const struct run_case *what, const struct co
 /* Works on the case's core for a few seconds at most, plus one entry. False once it is done. */
 bool measurement_advance(struct measurement *m);
 void measurement_free(struct measurement *m);
+/* Sorts a copy of a value per round into `scratch`, and returns how many are not missing. */
+size_t sort_rounds(const struct measurement *m, const double *rounds);
 
 /* event_list.c */
 

@@ -36,7 +36,7 @@ static double figure_at(const struct figure *figure, size_t round)
 static bool add_summary(const struct measurement *m, const char *key, const double *rounds,
                         double interval[2], struct text *out)
 {
-    size_t count = stats_sort(memcpy(m->scratch, rounds, m->rounds * sizeof *rounds), m->rounds);
+    size_t count = sort_rounds(m, rounds);
     bool has_interval = stats_interval(m->scratch, count, interval);
 
     json_number(out, key, stats_median(m->scratch, count));

@@ -16,12 +16,7 @@ struct rule {
 
 static bool parse_count(const struct rule *rule, struct setting *setting, struct error *error)
 {
-    if (!number_parse(setting->value, &setting->number, error))
-        return false;
-    if (setting->number < rule->least || setting->number > rule->most)
-        return error_set(error, "%s is not between %lld and %lld", setting->value,
-                         (long long)rule->least, (long long)rule->most);
-    return true;
+    return number_parse_between(setting->value, rule->least, rule->most, &setting->number, error);
 }
 
 static bool parse_seconds(const struct rule *rule, struct setting *setting, struct error *error)

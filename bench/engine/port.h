@@ -2,6 +2,8 @@
 #ifndef ENGINE_PORT_H
 #define ENGINE_PORT_H
 
+#include <cpuid.h>
+
 #include "mailbox.h"
 #include "text.h"
 
@@ -28,7 +30,16 @@ const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity);
 
 extern const struct pmu_hw port_hw;
 void port_probe(struct pmu *pmu);
-uint32_t port_apic_id(void);
+
+/* CPUID needs no privilege, so this is port_hw's on every port. */
+static inline struct pmu_cpuid real_cpuid(const struct pmu_hw *hw, uint32_t leaf, uint32_t subleaf)
+{
+    struct pmu_cpuid answer;
+
+    (void)hw;
+    __cpuid_count(leaf, subleaf, answer.eax, answer.ebx, answer.ecx, answer.edx);
+    return answer;
+}
 
 /* What the counters do during one entry. */
 struct counting {

@@ -52,11 +52,6 @@ const char *record_build_id(void)
     return id;
 }
 
-void record_plan_id(const struct plan *plan, char id[9])
-{
-    snprintf(id, 9, "%08x", checksum(plan->resolved.bytes, plan->resolved.length));
-}
-
 static void add_bitmap(struct text *line, const char *key, uint32_t bitmap)
 {
     json_open(line, key, '[');
@@ -189,7 +184,8 @@ void record_add_run(struct text *line, const struct plan *plan, const struct cas
     json_optional(line, "time", machine->time);
     text_add(line, ",\"build\":{\"id\":\"%s\",%s}", record_build_id(), bc_build_json);
     json_string(line, "plan", plan->resolved.bytes);
-    record_plan_id(plan, plan_id);
+    snprintf(plan_id, sizeof plan_id, "%08x",
+             checksum(plan->resolved.bytes, plan->resolved.length));
     json_string(line, "plan_id", plan_id);
     json_integer(line, "seed", plan_number(plan, KEY_SEED));
     json_integer(line, "cases", (int64_t)cases->count);

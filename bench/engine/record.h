@@ -18,6 +18,5 @@ void record_add_run(struct text *line, const struct plan *plan, const struct cas
                     const struct cores *cores);
 
 const char *record_build_id(void);
-void record_plan_id(const struct plan *plan, char id[9]);
 
 #endif

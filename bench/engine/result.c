@@ -1,7 +1,6 @@
 /* The fields of a `result` line, apart from its metrics. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "json.h"
 #include "measure.h"
@@ -127,7 +126,7 @@ static void write_code(const struct measurement *m, struct text *out)
 static bool has_two_clusters(const struct measurement *m)
 {
     const double *rounds = m->estimating ? m->estimates : m->ticks;
-    size_t count = stats_sort(memcpy(m->scratch, rounds, m->rounds * sizeof *rounds), m->rounds);
+    size_t count = sort_rounds(m, rounds);
 
     return !m->pmu->cpu.emulated &&
            (2 * m->clustered > m->rounds || stats_two_clusters(m->scratch, count));
@@ -135,12 +134,9 @@ static bool has_two_clusters(const struct measurement *m)
 
 static bool core_was_shared(const struct measurement *m)
 {
-    size_t bytes = m->rounds * sizeof *m->scratch;
-    size_t count = stats_sort(memcpy(m->scratch, m->wide_typical, bytes), m->rounds);
-    double typical = stats_median(m->scratch, count);
+    double typical = stats_median(m->scratch, sort_rounds(m, m->wide_typical));
 
-    count = stats_sort(memcpy(m->scratch, m->wide_fastest, bytes), m->rounds);
-    return stats_held_back(typical, m->scratch, count);
+    return stats_held_back(typical, m->scratch, sort_rounds(m, m->wide_fastest));
 }
 
 static void write_warnings(const struct measurement *m, struct text *out)

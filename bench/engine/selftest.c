@@ -41,8 +41,7 @@ PRINTF_LIKE(3) static void rule(struct measurement *m, enum status status, const
 
 static double median_of(const struct measurement *m, const double *rounds)
 {
-    memcpy(m->scratch, rounds, m->rounds * sizeof *rounds);
-    return stats_median(m->scratch, stats_sort(m->scratch, m->rounds));
+    return stats_median(m->scratch, sort_rounds(m, rounds));
 }
 
 static void expect(struct measurement *m, size_t index, double expected, double tolerance)

@@ -72,6 +72,16 @@ bool number_parse(const char *text, int64_t *value, struct error *error)
     return !*at || error_set(error, "'%s' is not a whole number", text);
 }
 
+bool number_parse_between(const char *text, int64_t least, int64_t most, int64_t *value,
+                          struct error *error)
+{
+    if (!number_parse(text, value, error))
+        return false;
+    return (*value >= least && *value <= most) ||
+           error_set(error, "%s is not between %lld and %lld", text, (long long)least,
+                     (long long)most);
+}
+
 struct range {
     int64_t first, last, step;
     bool multiplies;

@@ -1,5 +1,4 @@
 /* The machine as a Linux process sees it: CPUID and the clock, but no MSR. */
-#include <cpuid.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/sysinfo.h>
@@ -9,15 +8,6 @@
 #include "linux.h"
 
 #define LINUX_STEPS 800 /* A step is a signal here, which can cost ten microseconds. */
-
-static struct pmu_cpuid ask_cpuid(const struct pmu_hw *hw, uint32_t leaf, uint32_t subleaf)
-{
-    struct pmu_cpuid answer;
-
-    (void)hw;
-    __cpuid_count(leaf, subleaf, answer.eax, answer.ebx, answer.ecx, answer.edx);
-    return answer;
-}
 
 static bool refuse_read(const struct pmu_hw *hw, uint32_t index, uint64_t *value)
 {
@@ -51,7 +41,7 @@ static uint64_t read_tsc(const struct pmu_hw *hw)
 }
 
 const struct pmu_hw port_hw = {
-    .cpuid = ask_cpuid,
+    .cpuid = real_cpuid,
     .read_msr = refuse_read,
     .write_msr = refuse_write,
     .read_pmc = refuse_read,
@@ -103,14 +93,6 @@ const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity)
 {
     (void)cpu;
     return identity->thread_bits || identity->hypervisor ? "unknown" : "none";
-}
-
-uint32_t port_apic_id(void)
-{
-    struct pmu_cpu cpu;
-
-    pmu_identify(&port_hw, &cpu);
-    return cpu.apic_id;
 }
 
 void port_probe(struct pmu *pmu)

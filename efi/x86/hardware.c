@@ -1,5 +1,4 @@
 /* The real processor behind pmu/'s interface. It is only safe inside the quiet window. */
-#include <cpuid.h>
 
 #include <port.h>
 
@@ -7,15 +6,6 @@
 
 #define PCI_ADDRESS 0xcf8
 #define PCI_DATA 0xcfc
-
-static struct pmu_cpuid ask_cpuid(const struct pmu_hw *hw, uint32_t leaf, uint32_t subleaf)
-{
-    struct pmu_cpuid answer;
-
-    (void)hw;
-    __cpuid_count(leaf, subleaf, answer.eax, answer.ebx, answer.ecx, answer.edx);
-    return answer;
-}
 
 static uint64_t read_tsc(const struct pmu_hw *hw)
 {
@@ -41,7 +31,7 @@ static bool write_pci(const struct pmu_hw *hw, uint32_t address, uint32_t value)
 }
 
 const struct pmu_hw port_hw = {
-    .cpuid = ask_cpuid,
+    .cpuid = real_cpuid,
     .read_msr = bc_try_read_msr,
     .write_msr = bc_try_write_msr,
     .read_pmc = bc_try_read_pmc,
@@ -54,14 +44,6 @@ const struct pmu_hw port_hw = {
 void port_probe(struct pmu *pmu)
 {
     pmu_probe(&port_hw, pmu);
-}
-
-uint32_t port_apic_id(void)
-{
-    struct pmu_cpu cpu;
-
-    pmu_identify(&port_hw, &cpu);
-    return cpu.apic_id;
 }
 
 void port_counts(const struct counting *counting, const uint64_t *before, const uint64_t *after,
