@@ -113,13 +113,15 @@ bool pmu_assign(const struct pmu *pmu, const struct pmu_event *events, struct pm
 {
     struct matching matching = {.events = events, .pass = pass};
     size_t msrs = 0, alone = pass->count;
+    bool spare_one = false;
 
     for (size_t slot = 0; slot < pass->count; slot++) {
         msrs += event_of(&matching, slot)->is_msr;
+        spare_one |= event_of(&matching, slot)->spares_one;
         if (event_of(&matching, slot)->alone)
             alone = slot;
     }
-    if (msrs > PMU_MAX_MSRS)
+    if (msrs > PMU_MAX_MSRS || (spare_one && pass->count - msrs >= count_bits(pmu->general)))
         return false;
     if (alone < pass->count ? !seat_around(&matching, alone, usable_counters(pmu))
                             : !seat_pairs(&matching, 0, usable_counters(pmu)))
@@ -131,5 +133,6 @@ bool pmu_pin_event(const struct pmu *pmu, struct pmu_event *event, bool fixed, u
 {
     event->counters &= usable_counters(pmu) & (fixed ? FIXED(index) : BIT(index));
     event->role = PMU_PLAIN;
+    event->spares_one = smis_take_a_counter(pmu) && count_bits(pmu->general) > 1;
     return !event->reason[0] && event->counters;
 }

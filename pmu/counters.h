@@ -11,6 +11,13 @@ static inline uint64_t usable_counters(const struct pmu *pmu)
     return pmu->general | (uint64_t)pmu->fixed << FIRST_FIXED;
 }
 
+/* AMD counts SMIs on an ordinary counter. A guest's count stays at 0. */
+static inline bool smis_take_a_counter(const struct pmu *pmu)
+{
+    return cpu_has_amd_registers(&pmu->cpu) && cpu_has_trait(&pmu->cpu, COUNTS_SMIS) &&
+           !pmu->cpu.hypervisor;
+}
+
 static inline bool is_fixed(unsigned place)
 {
     return place >= FIRST_FIXED;

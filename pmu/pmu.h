@@ -133,6 +133,7 @@ struct pmu_event {
     uint8_t filters;   /* The MSRs of which any one may hold `filter`; see enum pmu_filter. */
     bool alone;        /* No other general counter may run. */
     bool paired;       /* Also takes the next counter (AMD's merge). */
+    bool spares_one;   /* Its pass must leave a general counter over, for SMIs. */
     bool must_move;    /* An MSR that stands still is not implemented. */
     enum pmu_role role;
     unsigned part; /* Which top-down input or share. */
@@ -142,7 +143,8 @@ struct pmu_event {
 bool pmu_check_event(const char *text, char *error, size_t error_size);
 /* Turns a name that passed pmu_check_event() into this core's events; returns how many (>= 1). */
 size_t pmu_resolve(const struct pmu *pmu, const char *text, struct pmu_event out[PMU_MAX_GROUP]);
-/* Confines a resolved event to one counter. False if that one cannot count it. */
+/* Confines a resolved event to one counter, and to passes in which SMIs are seen if they can be, so
+ * that a wrong count is that counter's fault. False if it cannot count the event. */
 bool pmu_pin_event(const struct pmu *pmu, struct pmu_event *event, bool fixed, unsigned index);
 
 /* Passes */

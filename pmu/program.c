@@ -41,7 +41,7 @@ static const char *program_slot(const struct pmu_hw *hw, const struct pmu *pmu,
     return NULL;
 }
 
-/* AMD counts SMIs on an ordinary counter, so only if the pass leaves one over. */
+/* Returns the counter that it took from `spare`, if any. */
 static uint64_t watch_smis(const struct pmu_hw *hw, const struct pmu *pmu, uint64_t spare,
                            struct pmu_reads *reads, struct pmu_undo *undo)
 {
@@ -50,8 +50,7 @@ static uint64_t watch_smis(const struct pmu_hw *hw, const struct pmu *pmu, uint6
         reads->smi_index = INTEL_SMI_COUNT;
         return 0;
     }
-    if (!cpu_has_amd_registers(&pmu->cpu) || !cpu_has_trait(&pmu->cpu, COUNTS_SMIS) ||
-        pmu->cpu.hypervisor || !spare ||
+    if (!smis_take_a_counter(pmu) || !spare ||
         pmu_counter_state(hw, pmu, lowest_bit(spare)) != COUNTER_FREE ||
         !pmu_program_counter(hw, pmu, lowest_bit(spare), AMD_SMIS, 0, undo))
         return 0;

@@ -70,7 +70,7 @@ struct measurement {
     uint32_t apic_id;
     uint64_t page_bytes;
     unsigned dropped_smi, dropped_nmi;
-    bool smis_seen;
+    bool smis_unwatched;        /* In some pass. */
     struct pmu_sensors sensors; /* With aperf and mperf as differences. */
     struct pmu_control controls[2];
     size_t control_count;

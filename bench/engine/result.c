@@ -24,7 +24,7 @@ static void write_method(const struct measurement *m, struct text *out)
     json_close(out, '}');
 
     json_open(out, "dropped", '{');
-    json_number(out, "smi", m->smis_seen ? m->dropped_smi : MISSING);
+    json_number(out, "smi", m->smis_unwatched && !m->dropped_smi ? MISSING : m->dropped_smi);
     json_integer(out, "nmi", m->dropped_nmi);
     json_close(out, '}');
 }

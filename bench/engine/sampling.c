@@ -116,6 +116,6 @@ bool entry_round(struct measurement *m, const struct subject *subject, const str
     round->not_counted = refusal ? refusal : problem ? problem : too_short;
     m->dropped_smi += report->dropped_smi;
     m->dropped_nmi += report->dropped_nmi;
-    m->smis_seen |= order->reads.smi_kind != PMU_SMI_UNKNOWN;
+    m->smis_unwatched |= order->reads.smi_kind == PMU_SMI_UNKNOWN;
     return true;
 }

@@ -146,6 +146,14 @@ def test_a_sample_hit_by_an_smi_is_dropped_and_counted(measure, profile):
 
 
 @slow
+@pytest.mark.parametrize("events, smis", [(5, 0), (7, None)])
+def test_smis_are_zero_only_if_every_pass_had_a_counter_for_them(measure, events, smis):
+    names = ", ".join(f"r{umask:02x}c7" for umask in range(1, events + 1))
+    result = measure(ModelledMachine("zen3"), f"events = {names}").result("two_adds")
+    assert result["dropped"]["smi"] == smis
+
+
+@slow
 def test_energy_that_no_sample_gives_without_an_smi_says_so(measure):
     machine = ModelledMachine("skylake")
     machine.core.set_smi_period(300_000)

@@ -19,9 +19,9 @@ def healthy(profile):
 
 @pytest.fixture
 def selftest(run):
-    def call(machine, select="selftest", source=None):
+    def call(machine, select="selftest", source=None, plan=QUICK):
         with machine:
-            return run(source, "--select", select, plan=QUICK, env=machine.env)
+            return run(source, "--select", select, plan=plan, env=machine.env)
     return call
 
 
@@ -30,10 +30,11 @@ def selftest(run):
 def test_a_healthy_machine_passes(selftest, profile):
     machine = healthy(profile)
     machine.core.set_smi_period(SECOND // 5)
-    outcome = selftest(machine)
-    expected = dict.fromkeys(CHECKS, "ok")
-    if profile == "core2":  # It has no count of them.
-        expected["selftest_smis"] = "skipped"
+    expected, plan = dict.fromkeys(CHECKS, "ok"), QUICK
+    # Core 2 has no count of SMIs. Only the median keeps one out, and that takes three samples.
+    if profile == "core2":
+        expected["selftest_smis"], plan = "skipped", "rounds = 1\nsamples = 3\n"
+    outcome = selftest(machine, plan=plan)
     assert (outcome.returncode, outcome.records.statuses) == (0, expected)
     judged = {metric.get("counter") for metric
               in outcome.records.result("selftest_counters")["metrics"].values()}
@@ -64,6 +65,14 @@ def test_a_counter_that_firmware_holds_is_no_failure(selftest):
     machine.core.firmware_takes(general(1))
     result = selftest(machine, "selftest_counters").records.result("selftest_counters")
     assert result["status"] == "ok" and "general 1 is left out" in result["log"]
+
+
+@slow
+def test_smis_are_not_blamed_on_amds_counters(selftest):
+    machine = healthy("zen4")
+    machine.core.set_smi_period(200_000)  # A pair of samples is 120,000 instructions.
+    result = selftest(machine, "selftest_counters").records.result("selftest_counters")
+    assert result["status"] == "ok" and result["dropped"]["smi"] >= result["method"]["passes"]
 
 
 @slow
