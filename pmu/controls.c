@@ -176,25 +176,27 @@ static void apply(const struct setter *setter, bool (*action)(const struct sette
 }
 
 /* On AMD before Zen 3, LFENCE holds nothing back until an operating system asks for it, and a read
- * of a counter could then overtake the code that it measures. Families 0Fh and 11h always wait. */
-static void make_lfence_wait(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu_undo *undo)
+ * of a counter could then overtake the code that it measures. Families 0Fh and 11h always wait, and
+ * under a hypervisor the host has asked. */
+static bool lfence_may_not_wait(const struct pmu_hw *hw, const struct pmu *pmu)
 {
     const struct pmu_cpu *cpu = &pmu->cpu;
+    uint64_t config;
 
-    if (pmu->proved && cpu_has_amd_registers(cpu) && !cpu->emulated && cpu->family >= 0x10 &&
-        cpu->family != 0x11 && !has_bit(pmu_leaf(hw, 0x80000021, 0).eax, 2))
-        pmu_change(hw, undo, AMD_DECODE_CONFIG, AMD_LFENCE_SERIALISES, AMD_LFENCE_SERIALISES);
+    return pmu->proved && cpu_has_amd_registers(cpu) && !cpu->emulated && !cpu->hypervisor &&
+           cpu->family >= 0x10 && cpu->family != 0x11 &&
+           !has_bit(pmu_leaf(hw, 0x80000021, 0).eax, 2) &&
+           !(pmu_read(hw, AMD_DECODE_CONFIG, &config) && config & AMD_LFENCE_SERIALISES);
 }
 
 size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           enum pmu_prefetch prefetch, enum pmu_frequency frequency,
-                          struct pmu_control out[2], struct pmu_undo *undo)
+                          struct pmu_control out[PMU_MAX_CONTROLS], struct pmu_undo *undo)
 {
     bool off = prefetch == PMU_PREFETCH_OFF, max = frequency == PMU_FREQUENCY_MAX;
     struct setter setter = {hw, &pmu->cpu, pmu->hwp_was_on, out, undo};
 
     undo->count = 0;
-    make_lfence_wait(hw, pmu, undo);
     if (prefetch != PMU_PREFETCH_AS_FOUND) {
         *setter.control = (struct pmu_control){.name = "prefetch", .wanted = off ? "off" : "on"};
         apply(&setter, set_prefetch, off);
@@ -203,6 +205,12 @@ size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
     if (frequency != PMU_FREQUENCY_FIRMWARE) {
         *setter.control = (struct pmu_control){.name = "frequency", .wanted = max ? "max" : "base"};
         apply(&setter, set_frequency, max);
+        setter.control++;
+    }
+    if (lfence_may_not_wait(hw, pmu)) {
+        *setter.control = (struct pmu_control){.name = "lfence", .wanted = "serialising"};
+        setter.control->applied =
+            set(&setter, AMD_DECODE_CONFIG, AMD_LFENCE_SERIALISES, AMD_LFENCE_SERIALISES);
         setter.control++;
     }
     return (size_t)(setter.control - out);

@@ -233,6 +233,8 @@ void pmu_read_sensors(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu
 enum pmu_prefetch { PMU_PREFETCH_AS_FOUND, PMU_PREFETCH_ON, PMU_PREFETCH_OFF };
 enum pmu_frequency { PMU_FREQUENCY_FIRMWARE, PMU_FREQUENCY_BASE, PMU_FREQUENCY_MAX };
 
+#define PMU_MAX_CONTROLS 3
+
 struct pmu_control {
     const char *name, *wanted; /* "prefetch", "off" */
     bool applied;              /* Written and read back. */
@@ -241,9 +243,9 @@ struct pmu_control {
 };
 
 /* Returns how many of `out` were filled: one for each control that is not left as found. Call it
- * before any measurement: it also makes LFENCE a fence where it is not yet one. */
+ * before any measurement: where LFENCE is not yet a fence, the last control makes it one. */
 size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           enum pmu_prefetch prefetch, enum pmu_frequency frequency,
-                          struct pmu_control out[2], struct pmu_undo *undo);
+                          struct pmu_control out[PMU_MAX_CONTROLS], struct pmu_undo *undo);
 
 #endif

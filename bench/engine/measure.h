@@ -72,7 +72,7 @@ struct measurement {
     unsigned dropped_smi, dropped_nmi;
     bool smis_unwatched;        /* In some pass. */
     struct pmu_sensors sensors; /* With aperf and mperf as differences. */
-    struct pmu_control controls[2];
+    struct pmu_control controls[PMU_MAX_CONTROLS];
     size_t control_count;
     char log[MAX_LOG + 1];
     size_t log_bytes;

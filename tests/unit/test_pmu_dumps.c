@@ -150,7 +150,7 @@ static void check_counting(void)
 
 static void check_sensors_and_controls(void)
 {
-    struct pmu_control controls[2];
+    struct pmu_control controls[PMU_MAX_CONTROLS];
     struct pmu_sensors sensors;
     struct pmu_undo undo;
 
