@@ -1,6 +1,7 @@
 """Fixtures that all pytest files share: the command, sticks, and machines that boot them."""
 
 import contextlib
+import errno
 import itertools
 import json
 import os
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import seccomp
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
@@ -18,6 +20,10 @@ os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
 from bchost import disk, qemu, saved_state  # noqa: E402
 
 COMMAND_SECONDS = 600
+
+# The Linux port must give the same figures on every host, so it is refused the host's counters.
+NO_COUNTERS = seccomp.SyscallFilter(seccomp.ALLOW)
+NO_COUNTERS.add_rule(seccomp.ERRNO(errno.EACCES), "perf_event_open")
 
 
 def pytest_configure(config):
@@ -127,6 +133,7 @@ def barecycle(tmp_path):
         return subprocess.run(
             [ROOT / "scripts" / "barecycle", *map(str, arguments)], cwd=tmp_path, text=True,
             capture_output=True, stdin=subprocess.DEVNULL, timeout=COMMAND_SECONDS,
+            preexec_fn=NO_COUNTERS.load if "linux" in arguments else None,
             env={**os.environ, "XDG_STATE_HOME": str(tmp_path / "state"), **(env or {})})
     return call
 

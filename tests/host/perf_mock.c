@@ -2,7 +2,9 @@
  *
  * PERF_MOCK says how it behaves, and each request is added to the file PERF_MOCK_LOG. In a group,
  * the n-th event advances by 1000 * (n + 1) more in the longer sample of a pair than in the other.
+ * In the mode "software", Linux itself counts and samples, with its clock in place of each event.
  */
+#include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
@@ -63,6 +65,15 @@ static void log_request(const struct perf_event_attr *event, int leader)
     fclose(log);
 }
 
+static long open_clock(struct perf_event_attr event, int leader)
+{
+    long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
+
+    event.type = PERF_TYPE_SOFTWARE;
+    event.config = PERF_COUNT_SW_CPU_CLOCK;
+    return real(SYS_perf_event_open, &event, 0, -1, leader, 0);
+}
+
 /* Linux gives one reading to a read, however large the buffer. So does a socket of packets. */
 static long open_event(const struct perf_event_attr *event, int leader)
 {
@@ -71,6 +82,8 @@ static long open_event(const struct perf_event_attr *event, int leader)
     uint64_t stale;
 
     log_request(event, leader);
+    if (mode_is("software") && (event->read_format || event->sample_period))
+        return open_clock(*event, leader);
     if (mode_is("forbidden"))
         return refuse(EACCES);
     if (leader >= 0 && (leader != ends[0] || mode_is("no_groups")))

@@ -13,27 +13,28 @@ KERNEL = 'BC_BENCH(work, BC_ITERATIONS(10)) { bc_work(bc, "ops", 4); BC_LOOP { B
 
 @pytest.fixture
 def count(run, root, tmp_path):
-    """count(events, mode) gives the metrics, and the requests that Linux would have got."""
+    """count(events, mode) gives the result, and the requests that Linux would have got."""
     mock, log, folder = tmp_path / "mock.so", tmp_path / "requests", tmp_path / "counted"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", mock, root / "tests/host/perf_mock.c"],
-                   check=True)
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", mock,
+                    root / "tests/host/perf_mock.c"], check=True)
     program = run(KERNEL, "--set", "rounds=1", on="linux").folder / "program.elf"
     program.chmod(0o755)
     folder.mkdir()
 
-    def call(events, mode=""):
+    def call(events, mode="", profile="no"):
         subprocess.run(
             [program, "--set", f"events={events}", "--set", "rounds=6", "--set", "samples=5",
-             "--run", folder],
+             "--set", f"profile={profile}", "--run", folder],
             env={**os.environ, "LD_PRELOAD": mock, "PERF_MOCK": mode, "PERF_MOCK_LOG": log},
             check=True)
         records = Records.parse((folder / "results.jsonl").read_bytes())
-        return records.result("work")["metrics"], log.read_text().splitlines()
+        return records.result("work"), log.read_text().splitlines()
     return call
 
 
 def test_a_group_is_counted_per_operation_without_the_cost_of_reading_it(count):
-    metrics, requests = count("cycles, instructions, r00c4")
+    result, requests = count("cycles, instructions, r00c4")
+    metrics = result["metrics"]
     opened = {"cycles": "type=0 config=0", "instructions": "type=0 config=0x1",
               "r00c4": "type=4 config=0xc4"}
     group = requests[-3:]
@@ -50,8 +51,8 @@ def test_a_group_is_counted_per_operation_without_the_cost_of_reading_it(count):
 
 def test_more_events_than_counters_take_more_groups(count):
     events = [f"r{number:02x}c4" for number in range(1, 13)]
-    metrics, requests = count(",".join(events))
-    assert {metrics[event]["source"] for event in events} == {"counted"}
+    result, requests = count(",".join(events))
+    assert {result["metrics"][event]["source"] for event in events} == {"counted"}
     assert sum(line.startswith("leader type=4") for line in requests) >= 2 * 6
 
 
@@ -62,7 +63,20 @@ def test_more_events_than_counters_take_more_groups(count):
     ("evicted", "did not keep the counters running"),
 ])
 def test_counters_that_fail_give_a_reason_and_no_number(count, mode, reason):
-    metrics, _ = count("instructions, r00c4", mode)
+    metrics = count("instructions, r00c4", mode)[0]["metrics"]
     assert "value" not in metrics["r00c4"] and reason in metrics["r00c4"]["reason"]
     assert (metrics["instructions"]["source"], metrics["instructions"]["value"]) == ("stepped", 0.5)
     assert metrics["ticks"]["source"] == "timed"
+
+
+def test_linux_itself_reads_our_groups_and_signals_our_overflows(count):
+    result, _ = count("cycles, instructions", "software", profile="cycles")
+    if "perf_event_open" in (reason := result["metrics"]["cycles"].get("reason", "")):
+        pytest.skip(reason)
+    assert {result["metrics"][key]["source"] for key in ("cycles", "instructions")} == {"counted"}
+    assert result["code"]["profile"]["event"] == "cycles" and result["code"]["profile"]["samples"]
+
+
+def test_other_tests_do_not_depend_on_the_hosts_counters(run):
+    metrics = run(KERNEL, "--events", "r00c4", on="linux").records.result("work")["metrics"]
+    assert "perf_event_paranoid" in metrics["r00c4"]["reason"]
