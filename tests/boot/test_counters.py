@@ -2,7 +2,7 @@
 
 import pytest
 from model.core import Counter, Log, Msr, fixed, general
-from model.harness import QUICK, TICKS_PER_INSTRUCTION, ModelledMachine
+from model.harness import QUICK, TICKS_PER_INSTRUCTION, TSC_HZ, ModelledMachine
 
 slow = pytest.mark.slow
 
@@ -160,6 +160,17 @@ def test_energy_that_no_sample_gives_without_an_smi_says_so(measure):
     metrics = measure(machine, "events = energy, cycles").result("two_adds")["metrics"]
     assert metrics["cycles"]["value"] == 6
     assert "SMI" in metrics["energy-package"]["reason"]
+
+
+def test_a_hot_core_and_clocks_that_disagree_are_each_warned_of_once(run):
+    machine = ModelledMachine("icelake")
+    machine.core.set_tsc_hz(2 * TSC_HZ)  # The timers still say 1 GHz.
+    machine.core.poke(0x19c, machine.core.peek(0x19c) | 1)
+    with machine:
+        outcome = run(TWO_ADDS, plan=QUICK, env=machine.env)
+    metrics = outcome.records.result("two_adds")["metrics"]
+    assert metrics["ns"]["doubtful"] and "doubtful" not in metrics["ticks"] | metrics["cycles"]
+    assert outcome.stdout.count("throttled") == outcome.stdout.count("sources disagree") == 1
 
 
 def msrs_at_last_reading(machine):

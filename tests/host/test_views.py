@@ -49,8 +49,8 @@ def test_the_table_tells_all_that_the_record_says():
     level = {"job": "main", "cpu": 0, "level": 1, "bytes": 24576, "latency": 4, "unit": "cycles"}
     text = flat(table.render(run_of(
         case("k", {"ns": {**counted(1, source="timed"), "doubtful": True}}, versus=versus,
-             warnings=["two clusters"], log="hello\n", dropped={"smi": 3, "nmi": 0},
-             sensors={"throttled": True, "celsius": 91},
+             warnings=["two clusters", "throttled for heat"], log="hello\n",
+             dropped={"smi": 3, "nmi": 0}, sensors={"throttled": True, "celsius": 91},
              controls=[{"name": "prefetch", "wanted": "off", "applied": False}]),
         warnings=["clocks disagree"], end={"cache_levels": [level]})))
     for part in ["faster, 0.500 [0.490, 0.510] times its cycles (counted)", "two clusters",

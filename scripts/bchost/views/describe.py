@@ -135,8 +135,6 @@ def notes(case: Case, faults: Faults) -> Iterator[Note]:
     for cause, count in case.record.get("dropped", {}).items():
         if count:
             yield Note(f"samples dropped for an {cause.upper()}: {count}", "warn")
-    if case.record.get("sensors", {}).get("throttled"):
-        yield Note("warning: the processor throttled", "warn")
 
 
 def conditions(cases: list[Case]) -> Iterator[Note]:
