@@ -20,7 +20,7 @@ test: setup
 	$(PYTEST) -m 'not slow' tests
 
 test-slow: setup
-	@$(SUBMAKE) -s parts build/tests/libmodel.so
+	@$(SUBMAKE) -s parts build/tests/libmodel.so build/tests/disable_core.efi
 	@$(MAKE) --no-print-directory fuzz FUZZ_FLAGS='-seed=1 -runs=20000 -max_total_time=45'
 	$(PYTEST) -m slow tests
 

@@ -1,4 +1,5 @@
-# The stub inside QEMU's saved state. It is a plain GNU-EFI program, with the stock linker script.
+# The stub inside QEMU's saved state, and a test's helper: plain GNU-EFI programs, with the stock
+# linker script.
 
 RESUME_CFLAGS := -std=c11 -O2 -Wall -Wextra -Werror -isystem /usr/include/efi \
     -isystem /usr/include/efi/x86_64 -DGNU_EFI_USE_MS_ABI -ffreestanding -fpic -fshort-wchar \
@@ -7,12 +8,15 @@ gnu_efi_file = $(shell $(CC) -print-file-name=$(1))
 
 parts: build/parts/resume.efi
 
-build/parts/resume.efi: efi/resume/resume.c efi/resume/rules.mk
+build/parts/resume.efi: efi/resume/resume.c
+build/tests/disable_core.efi: tests/boot/disable_core.c
+
+build/parts/resume.efi build/tests/disable_core.efi: STEM = build/resume/$(basename $(@F))
+build/parts/resume.efi build/tests/disable_core.efi: efi/resume/rules.mk
 	@mkdir -p $(@D) build/resume
-	$(CC) $(RESUME_CFLAGS) -c $< -o build/resume/resume.o
+	$(CC) $(RESUME_CFLAGS) -c $(filter %.c,$^) -o $(STEM).o
 	ld -shared -Bsymbolic -nostdlib -z nocombreloc -z noexecstack -z norelro \
 	    -T $(call gnu_efi_file,elf_x86_64_efi.lds) $(call gnu_efi_file,crt0-efi-x86_64.o) \
-	    build/resume/resume.o $(call gnu_efi_file,libefi.a) $(call gnu_efi_file,libgnuefi.a) \
-	    -o build/resume/resume.so
+	    $(STEM).o $(call gnu_efi_file,libefi.a) $(call gnu_efi_file,libgnuefi.a) -o $(STEM).so
 	SOURCE_DATE_EPOCH=0 objcopy --strip-all --output-target efi-app-x86_64 \
-	    $(addprefix -j ,.text .data .rodata .dynamic .rela .reloc) build/resume/resume.so $@
+	    $(addprefix -j ,.text .data .rodata .dynamic .rela .reloc) $(STEM).so $@

@@ -101,17 +101,36 @@ def test_a_stick_that_cannot_count_its_boots_does_not_reboot(make_image, boot):
     boot(stick, cold=True, read_only=True).expect("UEFI Interactive Shell")
 
 
+@pytest.fixture
+def shell(make_image, boot, tmp_path):
+    """shell(COMMAND..., **programs) gives the status of each command, and the records."""
+    def call(*commands, **programs):
+        programs["barecycle"] = make_image(KERNELS + "BC_BENCH(bad) { }").read(disk.BOOT_FILE)
+        script = ["@echo -off", "fs0:", *(f"{each}\r\necho status=%lasterror%" for each in commands)]
+        image = tmp_path / "shell.img"
+        disk.create(image, {"startup.nsh": "\r\n".join([*script, "reset -s"]).encode(),
+                            **{f"{name}.efi": program for name, program in programs.items()}})
+        machine = boot(image, cold=True)
+        records = machine.finish()
+        return [int(part.split()[0], 16) for part in machine.serial.split(b"status=")[1:]], records
+    return call
+
+
 @pytest.mark.slow
-def test_the_uefi_shell_passes_keys_and_gets_a_status(make_image, boot, tmp_path):
-    program = make_image(KERNELS + "BC_BENCH(bad) { }").read(disk.BOOT_FILE)
-    script = ["@echo -off", "fs0:"]
-    for arguments in "select=beta rounds=3", '"select=alpha, bad"', "selct=beta":
-        script += [f"barecycle.efi {arguments}", "echo status=%lasterror%"]
-    image = tmp_path / "shell.img"
-    disk.create(image, {"barecycle.efi": program,
-                        "startup.nsh": "\r\n".join([*script, "reset -s"]).encode()})
-    machine = boot(image, cold=True)
-    records = machine.finish()
-    assert [part[:3] for part in machine.serial.split(b"status=")[1:]] == [b"0x0", b"0x1", b"0x2"]
+def test_the_uefi_shell_passes_keys_and_gets_a_status(shell):
+    statuses, records = shell("barecycle.efi select=beta rounds=3",
+                              'barecycle.efi "select=alpha, bad"', "barecycle.efi selct=beta")
+    assert statuses == [0, 1, 2]
     assert [result["kernel"] for result in records.results] == ["beta", "alpha", "bad"]
     assert len(records.result("beta")["metrics"]["ticks"]["rounds"]) == 3
+
+
+@pytest.mark.slow
+def test_a_core_that_will_not_start_is_named_and_no_other_stands_in(shell, root):
+    statuses, records = shell(
+        "disable.efi", "barecycle.efi select=beta cpu=1", "barecycle.efi select=beta cpu=all",
+        disable=(root / "build/tests/disable_core.efi").read_bytes())
+    assert statuses == [0, 2, 0]
+    assert records[0]["message"].endswith("cpu 1 cannot be used: the firmware has disabled it")
+    assert "cpu 1 is left out: the firmware has disabled it" in records[1]["warnings"]
+    assert [result["cpu"] for result in records.results] == [0]

@@ -40,6 +40,14 @@ def test_a_full_boot_leaves_a_clean_file_system_and_no_padding(make_image, boot,
     check_file_system(stick, tmp_path)
 
 
+@pytest.mark.slow
+def test_outside_an_emulator_the_stick_gets_time_before_the_power_goes(make_image, boot):
+    stick = make_image(KERNEL, *QUICK, "--set", "sweep.n=1")
+    records = boot(stick, cold=True, hardware=("-cpu", "max,-hypervisor")).finish()
+    assert (records[0]["platform"], records[-1]["type"]) == ("bare_metal", "end")
+    assert time.time() - stick.path.stat().st_mtime > 1.9  # A slow host only makes it longer.
+
+
 def test_jq_reads_an_unfinished_record(make_image, boot):
     stick = make_image('BC_ASM(a, 1, "", "nop"); BC_ASM(b, 1, "", "1: jmp 1b");', *QUICK)
     machine = boot(stick)
