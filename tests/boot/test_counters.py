@@ -7,6 +7,9 @@ from model.harness import QUICK, TICKS_PER_INSTRUCTION, TSC_HZ, ModelledMachine
 slow = pytest.mark.slow
 
 TWO_ADDS = 'BC_ASM(two_adds, 100, "", "add rax, rbx; add rcx, rbx");'
+# At a fractional rate each sample can be one count out, whichever way the phase falls. Over the
+# 20,000 instructions of this difference that is far less than CLOSE.
+MANY_ADDS, CLOSE = TWO_ADDS.replace(");", ", BC_ITERATIONS(100));"), 0.0002
 TOPDOWN = {"retiring": 6 / 15, "bad-speculation": 3 / 15, "frontend": 2 / 15, "backend": 4 / 15}
 
 # Encodings from the vendors' manuals, as umask << 8 | event. None: the core has no such event.
@@ -76,10 +79,10 @@ def test_twelve_portable_events_are_counted(measure, profile):
     machine = ModelledMachine(profile)
     expected = {"instructions": 1, "cycles": 3, "ref-cycles": TICKS_PER_INSTRUCTION}
     expected |= {name: machine.core.rate(config, 0) for name, config in PORTABLE[profile].items()}
-    found = counts(measure(machine, f"events = {', '.join(expected)}").result("two_adds"))
+    records = measure(machine, f"events = {', '.join(expected)}", source=MANY_ADDS)
+    found = counts(records.result("two_adds"))
     assert len(expected) == 12
-    # A fractional rate can be one count out in the 200 instructions of a difference.
-    assert {name: found.get(name) for name in expected} == pytest.approx(expected, abs=0.006)
+    assert {name: found.get(name) for name in expected} == pytest.approx(expected, abs=CLOSE)
     assert machine.complaints() == []
 
 
@@ -105,9 +108,9 @@ def test_each_core_of_a_hybrid_is_probed_for_itself(measure, cpu, cores, used):
     "profile", ["skylake", "icelake", "alderlake-p", "alderlake-e", "lunarlake-e", "zen4"])
 def test_topdown_gives_the_true_shares(measure, profile):
     machine = ModelledMachine(profile)
-    metrics = measure(machine, "events = topdown").result("two_adds")["metrics"]
+    metrics = measure(machine, "events = topdown", source=MANY_ADDS).result("two_adds")["metrics"]
     assert {part: metrics[f"topdown-{part}"]["value"] for part in TOPDOWN} == pytest.approx(
-        TOPDOWN, abs=0.002)
+        TOPDOWN, abs=CLOSE)
     assert machine.complaints() == []
 
 
@@ -134,14 +137,14 @@ def test_energy_sensors_and_any_msr_are_read(measure, profile):
 @pytest.mark.parametrize("profile", ["skylake", "zen3"])
 def test_a_sample_hit_by_an_smi_is_dropped_and_counted(measure, profile):
     machine = ModelledMachine(profile)
-    # A pair of samples is 12,000 instructions, so one of any two is hit, and the median of two
-    # would show it.
+    # A pair of samples is 12,000 instructions, so nearly every round is hit, and the median of two
+    # would show it. In a single round the SMI might fall between the samples.
     machine.core.set_smi_period(20_000)
     source = TWO_ADDS.replace(");", ", BC_ITERATIONS(20));")
-    result = measure(machine, source=source).result("two_adds")
+    result = measure(machine, "", "--set", "rounds=5", source=source).result("two_adds")
     assert result["dropped"]["smi"] > 0
-    assert counts(result)["instructions"] == pytest.approx(1)
-    assert result["metrics"]["ticks"]["value"] == pytest.approx(2 * TICKS_PER_INSTRUCTION)
+    assert result["metrics"]["instructions"]["rounds"] == [2] * 5
+    assert result["metrics"]["ticks"]["rounds"] == [2 * TICKS_PER_INSTRUCTION] * 5
     assert machine.complaints() == []
 
 

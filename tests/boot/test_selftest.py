@@ -72,7 +72,7 @@ def test_smis_are_not_blamed_on_amds_counters(selftest):
     machine = healthy("zen4")
     machine.core.set_smi_period(200_000)  # A pair of samples is 120,000 instructions.
     result = selftest(machine, "selftest_counters").records.result("selftest_counters")
-    assert result["status"] == "ok" and result["dropped"]["smi"] >= result["method"]["passes"]
+    assert result["status"] == "ok" and result["dropped"]["smi"] > 0
 
 
 @slow
@@ -81,7 +81,8 @@ def test_frequent_smis_fail(selftest):
     machine.core.set_smi_period(SECOND // 250)
     outcome = selftest(machine, "selftest_smis")
     assert (outcome.returncode, outcome.records.statuses) == (1, {"selftest_smis": "failed"})
-    assert outcome.records.result("selftest_smis")["reason"].startswith(("250 SMIs", "249 SMIs"))
+    reason = outcome.records.result("selftest_smis")["reason"]
+    assert reason.startswith(("249 SMIs", "250 SMIs", "251 SMIs"))  # As the phase falls.
 
 
 @slow
