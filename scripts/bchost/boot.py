@@ -14,6 +14,7 @@ from . import disk, qemu, saved_state
 from .errors import BadInput, Status, Unfinished
 
 FIRST_RUN = f"{disk.RESULTS}/0001"
+RECORD = "results.jsonl"
 RECORD_LINE = re.compile(rb'\{"type":.*\}')
 
 
@@ -27,10 +28,10 @@ class Boots:
     serial_log: IO[bytes]
 
 
-def run_files(image: Path) -> dict[str, bytes]:
-    """The files of the image's first run, by name."""
+def run_files(image: Path, prefix: str = "") -> dict[str, bytes]:
+    """The files of the image's first run whose names start with `prefix`."""
     return {Path(name).name: disk.read(image, name) for name in disk.names(image)
-            if name.startswith(f"{FIRST_RUN}/")}
+            if name.startswith(f"{FIRST_RUN}/{prefix}")}
 
 
 def run_to_end(image: Path, boots: Boots) -> None:
@@ -40,7 +41,7 @@ def run_to_end(image: Path, boots: Boots) -> None:
     while True:
         with contextlib.closing(progress):
             ending = _boot_once(image, boots, progress)
-        record = run_files(image).get("results.jsonl", b"")
+        record = run_files(image, RECORD).get(RECORD, b"")
         if b'\n{"type":"end"' in record:
             return
         steps, before = len(re.findall(rb'\n\{"type":"(begin|result)"', record)), steps

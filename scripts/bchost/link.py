@@ -35,14 +35,6 @@ class Program:
     elf: Path
 
 
-def build_id(elf: Path) -> str:
-    notes = _finish(_start(["readelf", "--notes", elf]))
-    found = re.search(r"Build ID: ([0-9a-f]+)", notes)
-    if not found:
-        raise BadInput(f"{elf} has no build id")
-    return found[1]
-
-
 def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path,
          info: BuildInfo, out: Path, efi: bool) -> Program:
     """The Linux program is always made, since it is also what checks plans."""

@@ -1,6 +1,7 @@
 """Starts other programs, and turns their absence or failure into a message."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -27,3 +28,10 @@ def call(name: str, *arguments: Argument, stdin: bytes = b"", cwd: Path | None =
     if done.returncode != 0:
         raise BadInput(f"{name} failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
+
+
+def build_id(elf: Path) -> str:
+    """Empty if the file has none."""
+    notes = call("readelf", "--notes", elf, env={"LC_ALL": "C"})
+    found = re.search(rb"Build ID: ([0-9a-f]+)", notes)
+    return found[1].decode() if found else ""

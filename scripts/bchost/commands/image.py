@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .. import build, disk, link, signing, stick
+from .. import build, disk, signing, stick, tools
 from ..errors import BadInput, Status
 
 LARGEST_MIB = 1 << 20
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     _check_destination(args)
     with build.build(args, efi=True, event_data=args.event_data) as built:
         elf, efi = built.program.elf, built.program.efi
-        files = {f"barecycle/builds/{link.build_id(elf)}.elf": elf.read_bytes(),
+        files = {f"barecycle/builds/{tools.build_id(elf)}.elf": elf.read_bytes(),
                  disk.BOOT_FILE: efi.read_bytes()}
         if args.sign:
             files |= signing.signed_files(efi, *args.sign)

@@ -51,11 +51,10 @@ class Program:
         self.file = tempfile.NamedTemporaryFile(suffix=".elf")
         self.file.write(data)
         self.file.flush()
-        notes = self.binutils("readelf", "--notes") if data.startswith(b"\x7fELF") else ""
-        found = re.search(r"Build ID: (\w+)", notes)
-        if not found or found[1] != run.build_id:
+        found = tools.build_id(Path(self.file.name)) if data.startswith(b"\x7fELF") else ""
+        if found != run.build_id:
             raise BadInput(f"run {run.id} measured build {run.build_id}, but the program has "
-                           + (f"build id {found[1]}" if found else "no build id"))
+                           + (f"build id {found}" if found else "no build id"))
 
     def binutils(self, name: str, *arguments: str, text: str = "") -> str:
         return tools.call(name, *arguments, self.file.name, stdin=text.encode(),
