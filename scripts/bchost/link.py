@@ -39,7 +39,8 @@ def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path
          info: BuildInfo, out: Path, efi: bool) -> Program:
     """The Linux program is always made, since it is also what checks plans."""
     program = Program(out / "kernels", out / "BOOTX64.EFI", out / "program.elf")
-    inputs: list[str | Path] = [*objects, events, "-Wl,--build-id=sha1,-z,noexecstack"]
+    inputs: list[str | Path] = [*objects, events, "-Wl,-z,noexecstack"]
+    libs = [*libs, "-Wl,--build-id=sha1"]  # Last, so that it beats any among the user's flags.
     glibc = os.confstr("CS_GNU_LIBC_VERSION") or "glibc"
     linkers = [_start([
         *_driver(), "-o", program.linux, "-pie", "-Wl,-z,now", "-T", parts / "linux.ld",

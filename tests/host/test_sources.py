@@ -129,6 +129,12 @@ def test_the_record_names_the_compiler_and_the_flags(run):
     assert "clang" in build["compiler"] and '-DGREETING="a b"' in build["flags"]
 
 
+@pytest.mark.parametrize("on, style", [("linux", "md5"), ("qemu", "none")])
+def test_a_projects_own_linker_flags_leave_the_build_id_alone(run, barecycle, on, style):
+    outcome = run(kernel("a"), f"--libs=-Wl,--build-id={style}", *QUICK, on=on)
+    assert barecycle("annotate", outcome.folder, "a").returncode == 0
+
+
 def test_list_has_the_suite_only_without_sources_or_on_request(barecycle, tmp_path):
     def names(*arguments):
         listing = barecycle("list", "--format", "jsonl", *arguments).stdout
