@@ -27,24 +27,21 @@ static void prepare(void)
     if (mmap(&bc_mailbox, sizeof bc_mailbox, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, -1, 0) ==
             MAP_FAILED ||
         counter_error == MAP_FAILED || pipe2(output, O_NONBLOCK) != 0)
-        err(3, "cannot prepare for child processes");
+        err(EXIT_UNFINISHED, "cannot prepare for child processes");
     bc_mailbox.order = order;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_signal, NULL);
 }
 
-static __attribute__((noreturn)) void become_child(const struct counting *counting)
+static __attribute__((noreturn)) void become_child(const struct perf_request *counters)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(output[1], STDOUT_FILENO);
     dup2(output[1], STDERR_FILENO);
     signal(PROFILE_SIGNAL, SIG_IGN);
-    if (counting->pass)
-        *counter_error = perf_open_pass(counting, &bc_mailbox.order);
-    else if (counting->profile)
-        *counter_error = perf_open_profile(counting);
-    bc_run_child(bc_mailbox.order.task == TASK_PROFILE && !counting->profile);
+    *counter_error = perf_open(counters, &bc_mailbox.order);
+    bc_run_child(bc_mailbox.order.task == TASK_PROFILE && !counters->is_profile);
 }
 
 static void end_as(enum status status, const char *reason)
@@ -76,17 +73,19 @@ const char *port_enter(const struct counting *counting)
 {
     static char problem[PMU_TEXT];
     uint64_t timeout_ms = bc_mailbox.order.timeout_ms;
+    struct perf_request counters;
     char printed[4096];
 
     if (!counter_error)
         prepare();
     *counter_error = 0;
     end_as(STATUS_FAILED, "the kernel ended its process");
+    perf_describe(counting, &counters);
     pid_t child = fork();
     if (child < 0)
-        err(3, "cannot start a process");
+        err(EXIT_UNFINISHED, "cannot start a process");
     if (child == 0)
-        become_child(counting);
+        become_child(&counters);
     wait_for(child, timeout_ms);
     for (ssize_t length; (length = read(output[0], printed, sizeof printed)) > 0;)
         bc_log(printed, (size_t)length);

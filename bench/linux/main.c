@@ -11,8 +11,6 @@
 
 #include "linux.h"
 
-enum { EXIT_FAILURES = 1, EXIT_BAD_INPUT = 2, EXIT_UNFINISHED = 3 };
-
 struct options {
     const char *plan_file, *folder;
     const char **overrides;
@@ -22,18 +20,6 @@ struct options {
 
 static int folder;
 static FILE *record;
-
-void *port_resize(void *block, size_t bytes)
-{
-    if (bytes == 0) {
-        free(block);
-        return NULL;
-    }
-    block = realloc(block, bytes);
-    if (!block)
-        err(EXIT_UNFINISHED, "cannot get %zu bytes", bytes);
-    return block;
-}
 
 static FILE *create(const char *name)
 {

@@ -79,35 +79,48 @@ const char *perf_problem(void)
     return counts ? NULL : "Linux's instruction counter miscounts a loop of known length";
 }
 
-int perf_open_pass(const struct counting *counting, struct order *order)
+void perf_describe(const struct counting *counting, struct perf_request *request)
+{
+    const struct pmu_cpu *cpu = &counting->pmu->cpu;
+
+    request->count = counting->pass ? counting->pass->count : 0;
+    request->is_profile = counting->profile != NULL;
+    for (size_t i = 0; i < request->count; i++) {
+        request->events[i] = describe(cpu, &counting->events[counting->pass->slots[i].event]);
+        request->events[i].read_format = PERF_FORMAT_GROUP;
+    }
+    if (counting->profile) {
+        request->events[0] = describe(cpu, counting->profile);
+        request->events[0].sample_period = 4 * (uint64_t)profile_period(counting->profile);
+        request->events[0].wakeup_events = 1;
+    }
+}
+
+static int open_profile(struct perf_event_attr attributes)
+{
+    int fd = open_event(attributes, -1);
+
+    if (fd < 0 || fcntl(fd, F_SETOWN, getpid()) != 0 || fcntl(fd, F_SETSIG, PROFILE_SIGNAL) != 0 ||
+        fcntl(fd, F_SETFL, O_ASYNC) != 0)
+        return errno;
+    return 0;
+}
+
+int perf_open(const struct perf_request *request, struct order *order)
 {
     int leader = -1;
 
-    for (size_t i = 0; i < counting->pass->count; i++) {
-        const struct pmu_event *event = &counting->events[counting->pass->slots[i].event];
-        struct perf_event_attr attributes = describe(&counting->pmu->cpu, event);
+    if (request->is_profile)
+        return open_profile(request->events[0]);
+    for (size_t i = 0; i < request->count; i++) {
+        int fd = open_event(request->events[i], leader);
 
-        attributes.read_format = PERF_FORMAT_GROUP;
-        int fd = open_event(attributes, leader);
         if (fd < 0)
             return errno;
         leader = leader < 0 ? fd : leader;
     }
     order->perf_fd = leader;
-    order->reads.pmc_count = (unsigned)counting->pass->count;
-    return 0;
-}
-
-int perf_open_profile(const struct counting *counting)
-{
-    struct perf_event_attr attributes = describe(&counting->pmu->cpu, counting->profile);
-
-    attributes.sample_period = 4 * (uint64_t)profile_period(counting->profile);
-    attributes.wakeup_events = 1;
-    int fd = open_event(attributes, -1);
-    if (fd < 0 || fcntl(fd, F_SETOWN, getpid()) != 0 || fcntl(fd, F_SETSIG, PROFILE_SIGNAL) != 0 ||
-        fcntl(fd, F_SETFL, O_ASYNC) != 0)
-        return errno;
+    order->reads.pmc_count = (unsigned)request->count;
     return 0;
 }
 

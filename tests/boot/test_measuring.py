@@ -214,6 +214,19 @@ def test_a_loop_whose_work_was_optimised_away_is_flagged(run):
     assert "BC_KEEP" in " ".join(done.records.result("dropped")["warnings"])
 
 
+def test_on_linux_an_entry_does_not_grow_with_the_plan(run):
+    done = run('''
+        #include <stdio.h>
+        BC_BENCH(size, BC_SWEEP("n", "1..2000")) {
+            double pages;
+            BC_CHECK(fscanf(fopen("/proc/self/statm", "r"), "%lf", &pages) == 1);
+            bc_work(bc, "pages", pages);
+            bc_skip(bc, "%200s", "that was all");
+        }''', "--events", "none", on="linux")
+    pages = [result["work"]["pages"] for result in done.records.results]
+    assert len(pages) == 2000 and pages[-1] - pages[0] < 100
+
+
 def test_the_timer_profile_lands_in_the_loop(run):
     done = run('BC_ASM(slow, 4, "", "mov ecx, 300; 1: loop 1b");', "--set", "profile=yes", *QUICK)
     code = done.records.result("slow")["code"]

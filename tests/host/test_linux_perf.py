@@ -49,8 +49,9 @@ def test_a_group_is_counted_per_operation_without_the_cost_of_reading_it(count):
         pytest.approx(metrics["instructions"]["value"] / metrics["cycles"]["value"])
 
 
-def test_more_events_than_counters_take_more_groups(count):
-    events = [f"r{number:02x}c4" for number in range(1, 13)]
+@pytest.mark.parametrize("many", [12, 200])  # A child does not inherit so long a list.
+def test_more_events_than_counters_take_more_groups(count, many):
+    events = [f"r{number:02x}c4" for number in range(1, many + 1)]
     result, requests = count(",".join(events))
     assert {result["metrics"][event]["source"] for event in events} == {"counted"}
     assert sum(line.startswith("leader type=4") for line in requests) >= 2 * 6
