@@ -106,7 +106,7 @@ def shell(make_image, boot, tmp_path):
     """shell(COMMAND..., **programs) gives the status of each command, and the records."""
     def call(*commands, **programs):
         programs["barecycle"] = make_image(KERNELS + "BC_BENCH(bad) { }").read(disk.BOOT_FILE)
-        script = ["@echo -off", "fs0:", *(f"{each}\r\necho status=%lasterror%" for each in commands)]
+        script = ["@echo -off", "fs0:", *(f"{one}\r\necho status=%lasterror%" for one in commands)]
         image = tmp_path / "shell.img"
         disk.create(image, {"startup.nsh": "\r\n".join([*script, "reset -s"]).encode(),
                             **{f"{name}.efi": program for name, program in programs.items()}})
