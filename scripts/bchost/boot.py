@@ -12,9 +12,9 @@ from typing import IO, Any
 
 from . import disk, qemu, saved_state
 from .errors import BadInput, Status, Unfinished
+from .results import RECORD
 
 FIRST_RUN = f"{disk.RESULTS}/0001"
-RECORD = "results.jsonl"
 RECORD_LINE = re.compile(rb'\{"type":.*\}')
 
 

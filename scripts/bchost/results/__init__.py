@@ -8,7 +8,7 @@ from ..errors import BadInput
 from . import lines, volumes
 from .model import Case, Json, Metric, Run
 
-__all__ = ["Case", "Json", "Metric", "Run", "load", "load_all"]
+__all__ = ["RECORD", "Case", "Json", "Metric", "Run", "load", "load_all"]
 
 RECORD = "results.jsonl"
 # Runs by number, oldest first. A stick may hold hundreds, so each is read only when wanted.
