@@ -30,7 +30,7 @@ clean:
 # Compiling. Each folder under build/obj holds the same sources compiled for one purpose.
 
 WARNINGS := -Wall -Wextra -Werror
-INCLUDES := -Ipmu -Ibench/include -Ibench/engine
+INCLUDES := -I. -Ibench -Ibench/include -Ipmu -Ibench/engine
 EFI_INCLUDES := -Iefi -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -DGNU_EFI_USE_MS_ABI
 LANGUAGE := -std=c11 -D_GNU_SOURCE $(INCLUDES)
 # Distributions turn these on by default, and they need support from an operating system.
