@@ -53,6 +53,7 @@ build/obj/$(1)/%.o: %.S Makefile
 endef
 $(foreach purpose,linux efi suite test,$(eval $(call compile_rules,$(purpose))))
 
+sources = $(shell find $(1) -name '*.[cS]')
 objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(sort $(wildcard $(2)))))
 
 # Trap handlers and the sampler leave a kernel's vector registers alone.
@@ -61,7 +62,9 @@ $(call objects,efi,efi/runtime/trap.c): EXTRA := -mgeneral-regs-only -fno-tree-l
 
 # The parts. A core hides its names, so that they cannot collide with a user's or the C library's.
 
-ENGINE := pmu/*.c bench/engine/*.c
+PMU_SOURCES := $(filter-out pmu/tools/%,$(call sources,pmu))
+ENGINE := $(PMU_SOURCES) $(filter-out bench/engine/inside/%,$(call sources,bench/engine))
+FIRMWARE := $(filter-out efi/runtime/% efi/resume/%,$(call sources,efi))
 INSIDE := $(call objects,linux,bench/engine/inside/*.[cS])
 HEADERS := $(patsubst bench/%,build/parts/%,$(wildcard bench/include/*.h))
 
@@ -70,7 +73,7 @@ parts: $(addprefix build/parts/,efi-core.o efi-inside.o efi.ld)
 
 build/parts/linux-core.o: $(call objects,linux,$(ENGINE) bench/linux/*.c)
 build/parts/linux-inside.o: $(INSIDE) $(call objects,linux,bench/linux/inside/*.c)
-build/parts/efi-core.o: $(call objects,efi,$(ENGINE) efi/*.[cS] efi/x86/*.[cS])
+build/parts/efi-core.o: $(call objects,efi,$(ENGINE) $(FIRMWARE))
 build/parts/efi-inside.o: $(INSIDE) $(call objects,efi,efi/runtime/*.[cS])
 build/parts/suite.o: $(call objects,suite,bench/kernels/*.[cS])
 
@@ -107,7 +110,7 @@ unit-tests: $(UNIT_TESTS)
 
 FUZZ_FLAGS ?= -max_total_time=60
 FUZZED := tests/fuzz/plan.c tests/unit/host_port.c \
-    $(wildcard pmu/*.c $(addprefix bench/engine/,plan*.c sweep.c text.c))
+    $(PMU_SOURCES) $(wildcard $(addprefix bench/engine/,plan*.c sweep.c text.c))
 
 build/tests/fuzz_plan: $(FUZZED) $(wildcard bench/engine/*.h) build/parts/events.o
 	@mkdir -p $(@D)
