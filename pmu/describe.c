@@ -124,3 +124,10 @@ void pmu_describe(const struct pmu_hw *hw, struct pmu *pmu)
     else
         pmu->no_counters = "this processor reports no performance counters";
 }
+
+void pmu_set_general_counters(struct pmu *pmu, unsigned count)
+{
+    pmu->general = first_counters(count) & first_counters(MAX_GENERAL);
+    pmu->select_bits |= COMMON_SELECT_BITS;
+    pmu->no_counters = NULL;
+}

@@ -102,6 +102,9 @@ struct pmu {
 void pmu_probe(const struct pmu_hw *hw, struct pmu *pmu);
 /* Fills in what CPUID claims, unproved, for a port whose operating system owns the counters. */
 void pmu_describe(const struct pmu_hw *hw, struct pmu *pmu);
+/* Replaces the general counters that CPUID claimed with the `count` (at least 1) that an operating
+ * system offers. It may offer some even though CPUID shows this program none. */
+void pmu_set_general_counters(struct pmu *pmu, unsigned count);
 
 /* Events */
 

@@ -94,17 +94,3 @@ const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity)
     (void)cpu;
     return identity->thread_bits || identity->hypervisor ? "unknown" : "none";
 }
-
-void port_probe(struct pmu *pmu)
-{
-    const char *problem = perf_problem();
-
-    pmu_describe(&port_hw, pmu);
-    if (problem) {
-        pmu->no_counters = problem;
-        pmu->general = pmu->fixed = 0;
-    } else if (__builtin_popcount(pmu->general) > 2) {
-        /* Linux's NMI watchdog may hold one, and a group that does not fit is never counted. */
-        pmu->general &= ~(0x80000000U >> __builtin_clz(pmu->general));
-    }
-}

@@ -17,11 +17,12 @@ static int open_event(struct perf_event_attr attributes, int leader)
 {
     attributes.size = sizeof attributes;
     attributes.exclude_kernel = attributes.exclude_hv = 1;
-    attributes.pinned = leader < 0; /* All the time or not at all: never scaled. */
+    attributes.pinned = leader < 0; /* Linux must not share the counters out in time slices. */
     return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, 0);
 }
 
-/* On a hybrid processor the efficiency cores are a PMU of their own. Else 0. */
+/* Linux treats the efficiency cores of a hybrid processor as a PMU of their own. Returns that PMU's
+ * type number on such a core, and 0 on any other. */
 static uint32_t own_pmu_type(const struct pmu_cpu *cpu)
 {
     char text[16] = "0";
@@ -37,19 +38,25 @@ static uint32_t own_pmu_type(const struct pmu_cpu *cpu)
     return (uint32_t)strtoul(text, NULL, 10);
 }
 
+/* One of the events for which Linux knows the encoding, such as PERF_COUNT_HW_CPU_CYCLES. */
+static struct perf_event_attr generic_event(const struct pmu_cpu *cpu, uint64_t id)
+{
+    return (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
+                                    .config = id | (uint64_t)own_pmu_type(cpu) << 32};
+}
+
 static struct perf_event_attr describe(const struct pmu_cpu *cpu, const struct pmu_event *event)
 {
     static const char *const generic[] = {[PERF_COUNT_HW_CPU_CYCLES] = "cycles",
                                           [PERF_COUNT_HW_INSTRUCTIONS] = "instructions",
                                           [PERF_COUNT_HW_REF_CPU_CYCLES] = "ref-cycles"};
-    uint64_t type = own_pmu_type(cpu);
+    uint32_t type = own_pmu_type(cpu);
 
     for (size_t i = 0; i < COUNT_OF(generic); i++)
         if (generic[i] && strcmp(event->key, generic[i]) == 0)
-            return (struct perf_event_attr){.type = PERF_TYPE_HARDWARE, .config = i | type << 32};
-    return (struct perf_event_attr){.type = type ? (uint32_t)type : PERF_TYPE_RAW,
-                                    .config = event->config,
-                                    .config1 = event->filter};
+            return generic_event(cpu, i);
+    return (struct perf_event_attr){
+        .type = type ? type : PERF_TYPE_RAW, .config = event->config, .config1 = event->filter};
 }
 
 static bool counts_a_known_loop(int fd)
@@ -68,7 +75,7 @@ const char *perf_problem(void)
     struct pmu_cpu cpu;
 
     pmu_identify(&port_hw, &cpu);
-    int fd = open_event(describe(&cpu, &(struct pmu_event){.key = "instructions"}), -1);
+    int fd = open_event(generic_event(&cpu, PERF_COUNT_HW_INSTRUCTIONS), -1);
     if (fd < 0)
         return errno == EACCES || errno == EPERM
                    ? "Linux does not let this process count (see kernel.perf_event_paranoid)"
@@ -77,6 +84,44 @@ const char *perf_problem(void)
     bool counts = counts_a_known_loop(fd);
     close(fd);
     return counts ? NULL : "Linux's instruction counter miscounts a loop of known length";
+}
+
+/* Linux refuses an event that would make its group too large for the counters. Branches can be
+ * counted on every general counter and on no fixed one, so the largest group of them gives the
+ * number of general counters. Returns 0 if Linux does not know that event. */
+static unsigned count_general_counters(const struct pmu_cpu *cpu)
+{
+    struct perf_event_attr branches = generic_event(cpu, PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+    int group[PMU_MAX_PMCS];
+    unsigned count = 0;
+
+    for (; count < COUNT_OF(group); count++) {
+        branches.disabled = count == 0; /* A group whose leader is disabled never runs. */
+        group[count] = open_event(branches, count ? group[0] : -1);
+        if (group[count] < 0)
+            break;
+    }
+    for (unsigned i = count; i-- > 0;)
+        close(group[i]);
+    return count;
+}
+
+/* Linux owns the counters, so its word on them counts for more than CPUID's. */
+void port_probe(struct pmu *pmu)
+{
+    const char *problem = perf_problem();
+
+    pmu_describe(&port_hw, pmu);
+    if (problem) {
+        pmu->no_counters = problem;
+        pmu->general = pmu->fixed = 0;
+        return;
+    }
+    unsigned count = count_general_counters(&pmu->cpu);
+    if (count == 0)
+        count = MAX((unsigned)__builtin_popcount(pmu->general), 1);
+    /* Linux's NMI watchdog may hold one, and a group that does not fit is never counted. */
+    pmu_set_general_counters(pmu, count > 2 ? count - 1 : count);
 }
 
 void perf_describe(const struct counting *counting, struct perf_request *request)

@@ -2,6 +2,7 @@
  *
  * PERF_MOCK says how it behaves, and each request is added to the file PERF_MOCK_LOG. In a group,
  * the n-th event advances by 1000 * (n + 1) more in the longer sample of a pair than in the other.
+ * A group has room for PERF_MOCK_COUNTERS events, whatever counters the host has.
  * In the mode "software", Linux itself counts and samples, with its clock in place of each event.
  */
 #include <dlfcn.h>
@@ -26,6 +27,15 @@ static bool mode_is(const char *mode)
     const char *chosen = getenv("PERF_MOCK");
 
     return chosen && strcmp(chosen, mode) == 0;
+}
+
+static uint64_t counters(void)
+{
+    const char *count = getenv("PERF_MOCK_COUNTERS");
+
+    if (!count)
+        abort();
+    return strtoull(count, NULL, 10);
 }
 
 static long refuse(int error)
@@ -86,7 +96,9 @@ static long open_event(const struct perf_event_attr *event, int leader)
         return open_clock(*event, leader);
     if (mode_is("forbidden"))
         return refuse(EACCES);
-    if (leader >= 0 && (leader != ends[0] || mode_is("no_groups")))
+    if (leader >= 0 && (leader != ends[0] || events == counters()))
+        return refuse(EINVAL);
+    if (leader >= 0 && event->read_format == PERF_FORMAT_GROUP && mode_is("no_groups"))
         return refuse(EINVAL);
     if (leader < 0 && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0, ends) != 0)
         abort();
@@ -101,6 +113,14 @@ static long open_event(const struct perf_event_attr *event, int leader)
         put(ends[1], &(uint64_t){5 + KNOWN_LOOP / (mode_is("miscounts") ? 2 : 1)}, 1);
     }
     return leader < 0 ? ends[0] : dup(ends[1]);
+}
+
+/* Hides the second PMU of a hybrid host, whose type number would show in the requests. */
+FILE *fopen(const char *path, const char *mode)
+{
+    FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
+
+    return real(strstr(path, "/event_source/devices/cpu_atom/") ? "" : path, mode);
 }
 
 long syscall(long number, ...)

@@ -11,8 +11,20 @@ from conftest import Records
 KERNEL = 'BC_BENCH(work, BC_ITERATIONS(10)) { bc_work(bc, "ops", 4); BC_LOOP { BC_KEEP(1); } }'
 
 
+# Processors for QEMU to imitate, with the design that the record must then name. Its Intel
+# processors have no PMU in CPUID.
+OTHER_PROCESSORS = {"EPYC-Rome": "Zen 2", "Opteron_G5": "Piledriver",
+                    "Skylake-Server": "Skylake", "core2duo": "Core 2"}
+
+
+@pytest.fixture(params=["host", *(pytest.param(name, marks=pytest.mark.slow)
+                                  for name in OTHER_PROCESSORS)])
+def processor(request):
+    return request.param
+
+
 @pytest.fixture
-def count(run, root, tmp_path):
+def count(run, root, tmp_path, processor):
     """count(events, mode) gives the result, and the requests that Linux would have got."""
     mock, log, folder = tmp_path / "mock.so", tmp_path / "requests", tmp_path / "counted"
     subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", mock,
@@ -21,13 +33,19 @@ def count(run, root, tmp_path):
     program.chmod(0o755)
     folder.mkdir()
 
-    def call(events, mode="", profile="no"):
+    launcher = ["env", f"LD_PRELOAD={mock}"] if processor == "host" else \
+        ["qemu-x86_64", "-cpu", f"{processor},check=off", "-E", f"LD_PRELOAD={mock}"]
+
+    def call(events, mode="", profile="no", counters=4):
         subprocess.run(
-            [program, "--set", f"events={events}", "--set", "rounds=6", "--set", "samples=5",
-             "--set", f"profile={profile}", "--run", folder],
-            env={**os.environ, "LD_PRELOAD": mock, "PERF_MOCK": mode, "PERF_MOCK_LOG": log},
+            [*launcher, program, "--set", f"events={events}", "--set", "rounds=6",
+             "--set", "samples=5", "--set", f"profile={profile}", "--run", folder],
+            env={**os.environ, "PERF_MOCK": mode, "PERF_MOCK_LOG": log,
+                 "PERF_MOCK_COUNTERS": str(counters)},
             check=True)
-        records = Records.parse((folder / "results.jsonl").read_bytes())
+        record = (folder / "results.jsonl").read_bytes()
+        assert processor == "host" or f'"uarch":"{OTHER_PROCESSORS[processor]}"'.encode() in record
+        records = Records.parse(record)
         return records.result("work"), log.read_text().splitlines()
     return call
 
@@ -57,19 +75,29 @@ def test_more_events_than_counters_take_more_groups(count, many):
     assert sum(line.startswith("leader type=4") for line in requests) >= 2 * 6
 
 
+@pytest.mark.parametrize("counters, largest", [(2, 2), (6, 5)])  # One is left for the watchdog.
+def test_linux_and_not_cpuid_says_how_large_a_group_may_be(count, counters, largest):
+    _, requests = count(",".join(f"r{number:02x}c4" for number in range(16, 26)), counters=counters)
+    groups = "\n".join(requests).split("leader")
+    assert max(group.count("type=4") for group in groups) == largest
+
+
 @pytest.mark.parametrize("mode, reason", [
     ("forbidden", "perf_event_paranoid"),
     ("miscounts", "miscounts a loop of known length"),
     ("no_groups", "perf_event_open: Invalid argument"),
     ("evicted", "did not keep the counters running"),
 ])
-def test_counters_that_fail_give_a_reason_and_no_number(count, mode, reason):
+def test_counters_that_fail_give_a_reason_and_no_number(count, processor, mode, reason):
     metrics = count("instructions, r00c4", mode)[0]["metrics"]
     assert "value" not in metrics["r00c4"] and reason in metrics["r00c4"]["reason"]
-    assert (metrics["instructions"]["source"], metrics["instructions"]["value"]) == ("stepped", 0.5)
+    if processor == "host":  # QEMU reports a single step as a breakpoint, which ends the stepping.
+        instructions = metrics["instructions"]
+        assert (instructions["source"], instructions["value"]) == ("stepped", 0.5)
     assert metrics["ticks"]["source"] == "timed"
 
 
+@pytest.mark.parametrize("processor", ["host"])  # QEMU does not pass perf_event_open on.
 def test_linux_itself_reads_our_groups_and_signals_our_overflows(count):
     result, _ = count("cycles, instructions", "software", profile="cycles")
     if "perf_event_open" in (reason := result["metrics"]["cycles"].get("reason", "")):
