@@ -3,6 +3,7 @@
 #define PMU_EVENTS_H
 
 #include "design.h"
+#include "pmu/base/spelling.h"
 
 /* An event as a user or a table gives it, before any core has had its say. */
 struct pmu_request {
@@ -65,15 +66,5 @@ const char *pmu_vendor_name(size_t index);
 
 /* Appends "; did you mean ...?" to `message` if some names are close to `text`. */
 void pmu_suggest(const char *text, char *message, size_t size);
-
-static inline char upper_case(char c)
-{
-    return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
-}
-
-static inline char lower_case(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
 
 #endif

@@ -1,6 +1,7 @@
 /* Parses raw events: perf's rHEX and cpu/TERM,.../, and msr:ADDRESS. */
 #include "cpu.h"
 #include "events.h"
+#include "pmu/base/number.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -95,13 +96,6 @@ static bool equals(struct span span, const char *word)
            strncasecmp(span.start, word, strlen(word)) == 0;
 }
 
-static unsigned digit_value(char c)
-{
-    if (c >= '0' && c <= '9')
-        return (unsigned)(c - '0');
-    return lower_case(c) >= 'a' && lower_case(c) <= 'f' ? (unsigned)(lower_case(c) - 'a' + 10) : 16;
-}
-
 static bool has_hex_prefix(struct span span)
 {
     return length_of(span) > 2 && strncasecmp(span.start, "0x", 2) == 0;
@@ -113,13 +107,7 @@ static bool parse_number(struct span span, unsigned base, uint64_t *value)
         span.start += 2;
         base = 16;
     }
-    *value = 0;
-    for (const char *c = span.start; c < span.stop; c++) {
-        if (digit_value(*c) >= base || *value > (UINT64_MAX - digit_value(*c)) / base)
-            return false;
-        *value = *value * base + digit_value(*c);
-    }
-    return span.start < span.stop;
+    return number_scan(span.start, base, UINT64_MAX, value) == span.stop;
 }
 
 static bool apply(struct parser *parser, const struct term *term, uint64_t value)
@@ -238,7 +226,7 @@ bool pmu_looks_raw(const char *text)
     uint64_t ignored;
 
     if (lower_case(text[0]) == 'r')
-        return digit_value(text[1]) < 10 || parse_number(whole(text + 1), 16, &ignored);
+        return (text[1] >= '0' && text[1] <= '9') || parse_number(whole(text + 1), 16, &ignored);
     return is_msr(text) || find_unit(text);
 }
 

@@ -25,7 +25,7 @@ build/parts/events.o: build/pmu-tools/libpfm.tsv build/pmu-tools/event-data \
 	PYTHONPATH=scripts xargs -d '\n' -a build/pmu-tools/event-data \
 	    /usr/bin/python3 -m bchost.events $< $(@D)
 
-build/pmu-tools/list_designs: $(call objects,linux,pmu/tools/list_designs.c pmu/*.c) \
+build/pmu-tools/list_designs: $(call objects,linux,pmu/tools/list_designs.c $(PMU_SOURCES)) \
                               build/parts/events.o
 	$(CC) -o $@ $^
 
@@ -33,6 +33,6 @@ build/parts/designs.json: build/pmu-tools/list_designs
 	$< > $@.new && mv $@.new $@
 
 # The tests link this with the table that they are about.
-build/tests/program_events.o: $(call objects,linux,tests/pmu/*.c tests/model/*.c pmu/*.c)
+build/tests/program_events.o: $(call objects,linux,tests/$(PMU_SOURCES) tests/model/*.c $(PMU_SOURCES))
 	@mkdir -p $(@D)
 	$(LD) -r -o $@ $^

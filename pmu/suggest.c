@@ -7,21 +7,21 @@
 #define SHOWN 3
 
 struct nearest {
-    const char *text;
+    char text[PMU_TEXT]; /* What the user typed, after unify_separators(). */
     size_t length;
     unsigned limit; /* Anything further away is not a misspelling. */
     const char *names[SHOWN];
     unsigned distances[SHOWN], count;
 };
 
-static bool is_separator(char c)
+/* Users mix up the characters that join the parts of a name, so all of them count as one. */
+static void unify_separators(const char *name, char unified[PMU_TEXT])
 {
-    return c == '.' || c == ':' || c == '_' || c == '-';
-}
+    size_t i = 0;
 
-static bool alike(char a, char b)
-{
-    return upper_case(a) == upper_case(b) || (is_separator(a) && is_separator(b));
+    for (; name[i] && i < PMU_TEXT - 1; i++)
+        unified[i] = (char)(strchr(".:-", name[i]) ? '_' : name[i]);
+    unified[i] = '\0';
 }
 
 static unsigned least(unsigned a, unsigned b)
@@ -29,29 +29,24 @@ static unsigned least(unsigned a, unsigned b)
     return a < b ? a : b;
 }
 
-/* Levenshtein's, except that a name which only adds a part, such as a umask, is one step away. */
+/* Returns the edit distance to a name. Leaving out its last parts, such as the ".L1_MISS" of
+ * MEM_LOAD_RETIRED.L1_MISS, counts as one edit. */
 static unsigned distance_to(const struct nearest *nearest, const char *name)
 {
-    unsigned row[PMU_TEXT], best = UINT8_MAX;
+    unsigned best = nearest->limit + 1;
+    char start[PMU_TEXT];
 
-    for (unsigned j = 0; j <= nearest->length; j++)
-        row[j] = j;
-    for (unsigned i = 0; name[i]; i++) {
-        unsigned diagonal = row[0], lowest = ++row[0];
+    unify_separators(name, start);
+    /* There are thousands of names, so only lengths that could be within the limit are tried. */
+    for (size_t length = strlen(start); length + nearest->limit >= nearest->length && length > 0;
+         length--) {
+        bool is_whole = !name[length];
 
-        if (name[i] == '.')
-            best = least(best, (nearest->length ? row[nearest->length] : i) + 1);
-        for (size_t j = 1; j <= nearest->length; j++) {
-            unsigned replaced = diagonal + !alike(name[i], nearest->text[j - 1]);
-
-            diagonal = row[j];
-            row[j] = least(replaced, least(row[j], row[j - 1]) + 1);
-            lowest = least(lowest, row[j]);
-        }
-        if (lowest > nearest->limit)
-            return best;
+        start[length] = '\0';
+        if ((is_whole || name[length] == '.') && length <= nearest->length + nearest->limit)
+            best = least(best, edit_distance(nearest->text, start) + !is_whole);
     }
-    return least(best, row[nearest->length]);
+    return best;
 }
 
 static void consider(struct nearest *nearest, const char *name)
@@ -75,9 +70,10 @@ static void consider(struct nearest *nearest, const char *name)
 
 void pmu_suggest(const char *text, char *message, size_t size)
 {
-    struct nearest nearest = {.text = text, .length = strlen(text)};
+    struct nearest nearest = {.length = strlen(text)};
     const char *name;
 
+    unify_separators(text, nearest.text);
     nearest.limit = least(2 + (unsigned)nearest.length / 10, (unsigned)nearest.length / 2);
     for (size_t i = 0; i < PMU_PORTABLE_NAMES; i++) {
         const struct pmu_portable_name *entry = &pmu_portable_names[i];

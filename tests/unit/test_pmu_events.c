@@ -51,6 +51,7 @@ TEST(bad_names_are_refused_with_their_cause)
 
     assert_has(complaint_about("cylces"), "did you mean `cycles`");
     assert_has(complaint_about("mem_load_retird.l1_miss"), "mean `MEM_LOAD_RETIRED.L1_MISS`");
+    assert_has(complaint_about("mem-load-retired"), "mean `MEM_LOAD_RETIRED.");
     assert_has(complaint_about("no-such-thing-at-all"), "barecycle events");
     assert_has(complaint_about("cycles:u"), "leave out perf's modifiers");
     assert_has(complaint_about(""), "unknown event");
