@@ -94,7 +94,7 @@ def test_counters_that_fail_give_a_reason_and_no_number(count, processor, mode, 
     if processor == "host":  # QEMU reports a single step as a breakpoint, which ends the stepping.
         instructions = metrics["instructions"]
         assert (instructions["source"], instructions["value"]) == ("stepped", 0.5)
-    assert metrics["ticks"]["source"] == "timed"
+    assert metrics["ticks"]["source"] == ("timed" if processor == "host" else "emulated")
 
 
 @pytest.mark.parametrize("processor", ["host"])  # QEMU does not pass perf_event_open on.
