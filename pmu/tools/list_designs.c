@@ -1,9 +1,17 @@
 /* Prints the portable names and the processor table as JSON, for `barecycle events`. */
-#include "../counters.h"
-#include "../events.h"
-
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "pmu/base/bits.h"
+#include "pmu/base/sizes.h"
+#include "pmu/counters/unit.h"
+#include "pmu/cpu/designs.h"
+#include "pmu/cpu/feature_bits.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/cpu/select.h"
+#include "pmu/events/event.h"
+#include "pmu/events/portable.h"
+#include "pmu/events/resolve.h"
 
 static void print_name(const struct pmu_portable_name *entry)
 {

@@ -6,7 +6,7 @@
 #ifndef TESTS_MODEL_H
 #define TESTS_MODEL_H
 
-#include "../../pmu/hw.h"
+#include "pmu/base/hw.h"
 
 struct model;
 

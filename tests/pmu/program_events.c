@@ -1,13 +1,23 @@
 /* For the tests over event files: programs the events named on standard input as the processor of
  * a CPUID dump would have them, and prints what reached its registers, as a JSON line for each.
  * The MSRs here take any value, so that processors newer than the model can be checked too. */
-#include "../../pmu/pmu.h"
 #include "../model/model.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "pmu/base/hw.h"
+#include "pmu/base/msr.h"
+#include "pmu/base/sizes.h"
+#include "pmu/counters/describe.h"
+#include "pmu/counters/unit.h"
+#include "pmu/events/event.h"
+#include "pmu/events/resolve.h"
+#include "pmu/passes/pass.h"
+#include "pmu/passes/program.h"
+#include "pmu/passes/schedule.h"
 
 #define MOST_EVENTS 4096
 

@@ -12,8 +12,20 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../pmu/pmu.h"
 #include "../model/model.h"
+
+#include "pmu/base/hw.h"
+#include "pmu/base/msr.h"
+#include "pmu/base/sizes.h"
+#include "pmu/counters/probe.h"
+#include "pmu/counters/unit.h"
+#include "pmu/events/event.h"
+#include "pmu/events/msr_events.h"
+#include "pmu/events/resolve.h"
+#include "pmu/events/topdown.h"
+#include "pmu/passes/pass.h"
+#include "pmu/passes/program.h"
+#include "pmu/passes/schedule.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -2,6 +2,11 @@
  */
 #include "pmu_rig.h"
 
+#include "pmu/base/hw.h"
+#include "pmu/base/msr.h"
+#include "pmu/passes/pass.h"
+#include "pmu/passes/program.h"
+
 #define FOR_EACH_PROFILE(name) for (size_t p = 0; ((name) = model_profile_name(p)); p++)
 
 static uint64_t usable(void)

@@ -4,6 +4,15 @@
 
 #include <stdlib.h>
 
+#include "pmu/base/hw.h"
+#include "pmu/base/msr.h"
+#include "pmu/counters/describe.h"
+#include "pmu/cpu/identify.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/machine/clock.h"
+#include "pmu/machine/controls.h"
+#include "pmu/machine/sensors.h"
+
 #define FOLDER "../shared/cpus/"
 #define COLUMNS 40
 

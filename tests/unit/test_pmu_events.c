@@ -1,6 +1,10 @@
 /* Event names of every kind: what they resolve to, what is refused, and what they count. */
 #include "pmu_rig.h"
 
+#include "pmu/base/hw.h"
+#include "pmu/counters/describe.h"
+#include "pmu/events/resolve.h"
+
 static const char *complaint_about(const char *name)
 {
     static char error[256];

@@ -1,6 +1,15 @@
 /* Identity, the clock, sensors and controls, against the model. */
 #include "pmu_rig.h"
 
+#include "pmu/base/hw.h"
+#include "pmu/base/msr.h"
+#include "pmu/counters/describe.h"
+#include "pmu/cpu/features.h"
+#include "pmu/cpu/identify.h"
+#include "pmu/machine/clock.h"
+#include "pmu/machine/controls.h"
+#include "pmu/machine/sensors.h"
+
 #define GHZ_2_4 UINT64_C(2400000000)
 
 static struct pmu_clock found;

@@ -2,6 +2,11 @@
  */
 #include "pmu_rig.h"
 
+#include "pmu/base/sizes.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/events/event.h"
+#include "pmu/passes/pass.h"
+
 #define SMALL 7
 
 static uint64_t seed;

@@ -1,0 +1,27 @@
+/* The events that have one name on every processor, such as `cycles`. To add one, extend enum
+ * pmu_portable, each design's list in cpu/designs.c, and pmu_portable_names. */
+#ifndef PMU_EVENTS_PORTABLE_H
+#define PMU_EVENTS_PORTABLE_H
+
+#include "pmu/counters/unit.h"
+#include "pmu/cpu/designs.h"
+#include "pmu/events/event.h"
+
+struct pmu_portable_name {
+    const char *name;
+    const char *aliases[2];
+    const char *about;
+};
+
+/* After the single events come the names that stand for several. */
+enum { GROUP_TOPDOWN = PMU_PORTABLE_EVENTS, GROUP_ENERGY, PMU_PORTABLE_NAMES };
+
+extern const struct pmu_portable_name pmu_portable_names[PMU_PORTABLE_NAMES];
+
+/* Returns the index in pmu_portable_names of a name or alias in any letter case, or -1. */
+int pmu_find_portable(const char *text);
+
+/* Fills in how this core counts a portable event, or why it cannot. */
+void pmu_resolve_portable(const struct pmu *pmu, enum pmu_portable which, struct pmu_event *event);
+
+#endif
