@@ -17,7 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
 os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
 
-from bchost import disk, qemu, saved_state  # noqa: E402
+from bchost.stick import disk  # noqa: E402
+from bchost.vm import qemu, saved_state  # noqa: E402
 
 COMMAND_SECONDS = 600
 
@@ -94,7 +95,7 @@ class Stick:
 
 
 class Machine:
-    """A booted machine: bchost.qemu.Vm (process, serial, send, qmp, kill) with test helpers."""
+    """A booted machine: bchost.vm.qemu.Vm (process, serial, send, qmp, kill) with test helpers."""
 
     def __init__(self, vm):
         self._vm = vm
@@ -195,7 +196,7 @@ def boot():
     """boot(stick, QEMU_ARGUMENT..., cold=False, read_only=False, **machine) gives a Machine.
 
     It starts from the saved state unless `cold`, so the positional arguments must be ones that
-    the guest cannot see, such as -S and -gdb. The keywords are the fields of bchost.qemu.Machine:
+    the guest cannot see, such as -S and -gdb. The keywords are the fields of bchost.vm.qemu.Machine:
     cores, memory, icount, display, firmware, and hardware=("-cpu", "Nehalem"). Each distinct
     machine gets a saved state of its own. The stick is the device `usb-stick`. A reset ends QEMU,
     and so does the end of the test.

@@ -7,7 +7,9 @@ import time
 import zipfile
 from pathlib import Path
 
-from bchost import VERSION, disk, places
+from bchost import VERSION
+from bchost.base import places
+from bchost.stick import disk
 
 from . import metadata
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
-from bchost import VERSION, cli
+from bchost import VERSION
+from bchost.commands import cli
 
 HERE = Path(__file__).parent
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from bchost import VERSION, places
+from bchost import VERSION
+from bchost.base import places
 
 CHECKOUT = places.HOME.parent
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bchost import disk
+from bchost.stick import disk
 
 KERNELS = '''
     BC_BENCH(alpha, BC_GROUP("tour")) { BC_LOOP { __asm__("nop"); } }

@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 from conftest import Stick
 
-from bchost import VERSION, cli, disk, tools
+from bchost import VERSION
+from bchost.base import tools
+from bchost.commands import cli
+from bchost.stick import disk
 
 pytestmark = pytest.mark.slow
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bchost import disk
+from bchost.stick import disk
 
 KERNELS = 'BC_BENCH(k, BC_SWEEP("bytes", "1")) { BC_LOOP { } }'
 CLEAN = "menu = 0\nafter = poweroff\nrounds = 1\n[café]\nsweep.bytes = 64K\n"

@@ -8,7 +8,9 @@ import zlib
 
 import pytest
 
-from bchost import disk, qemu, results
+from bchost import results
+from bchost.stick import disk
+from bchost.vm import qemu
 
 FINE = "BC_BENCH(fine) { BC_LOOP { } }"
 QUICK = ["--set", "rounds=1"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bchost import tools
+from bchost.base import tools
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bchost import disk
+from bchost.stick import disk
 
 CASES = 8
 KERNEL = f'BC_BENCH(k, BC_SWEEP("n", "1..{CASES}")) {{ BC_LOOP {{ __asm__("nop"); }} }}'

@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bchost import places
+from bchost.base import places
 from bchost.events import table_object
 
 ROOT = Path(__file__).resolve().parents[2]

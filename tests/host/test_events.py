@@ -5,8 +5,8 @@ import json
 import pytest
 from event_rig import Processor, Rig
 
-from bchost import places
-from bchost.errors import BadInput
+from bchost.base import places
+from bchost.base.errors import BadInput
 from bchost.events import table_object
 
 ZEN_1, ZEN_2, ZEN_5 = (Processor(family, model, vendor="AuthenticAMD")

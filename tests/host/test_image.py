@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from bchost import disk, tools
+from bchost.base import tools
+from bchost.stick import disk
 
 SOURCE = 'BC_BENCH(one, BC_SWEEP("n", "1")) { BC_LOOP { } }'
 RECORD = f"{disk.RESULTS}/0001/results.jsonl"

@@ -2,8 +2,9 @@
 
 import pytest
 import records
-from bchost import results, tools
-from bchost.errors import BadInput
+from bchost import results
+from bchost.base import tools
+from bchost.base.errors import BadInput
 from bchost.nano import assembly, event_files, options
 from bchost.views import nano as view
 from event_rig import Rig

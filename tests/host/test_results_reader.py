@@ -5,9 +5,11 @@ import subprocess
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from bchost import disk, results, tools
-from bchost.errors import BadInput
+from bchost import results
+from bchost.base import tools
+from bchost.base.errors import BadInput
 from bchost.results import lines
+from bchost.stick import disk
 from bchost.views import table
 from records import case, counted, flat, line, record, save
 

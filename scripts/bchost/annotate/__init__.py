@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place, telling_place
 from . import chain, mca, trace

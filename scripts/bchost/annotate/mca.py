@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import tools
-from ..errors import BadInput
+from ..base import tools
+from ..base.errors import BadInput
 from ..results import Json
 from . import models
 from .disassembly import PREFIXES, Instruction

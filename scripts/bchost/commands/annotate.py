@@ -3,12 +3,12 @@
 import argparse
 import difflib
 
-from ..annotate import annotate, callgrind, listing
+from ..annotate import annotate
 from ..annotate.disassembly import Disassembler
-from ..errors import BadInput, Status
+from ..base.errors import BadInput, Status
 from ..results import Case, Run
 from ..results.program import Program
-from ..views import describe, options, text
+from ..views import callgrind, describe, listing, options, text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,9 @@ import fnmatch
 import re
 from pathlib import Path
 
+from ..base.errors import BadInput, Status
 from ..compare import report, sides
 from ..compare.judge import judge
-from ..errors import BadInput, Status
 from ..views import describe, text
 
 CONCLUSIONS = {Status.OK: "no regression found", Status.FAILED: "FAILED",

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import places
-from ..errors import BadInput, Status
+from ..base import places
+from ..base.errors import BadInput, Status
 from ..events import designs, table
 from ..events.catalog import Encoding, Table, canonical
 from ..events.designs import Model, Portable

@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
-from .. import build, disk, signing, stick, tools
-from ..errors import BadInput, Status
+from ..base import tools
+from ..base.errors import BadInput, Status
+from ..program import build
+from ..stick import destination, disk, signing
 
 LARGEST_MIB = 1 << 20
 
@@ -44,20 +46,20 @@ def run(args: argparse.Namespace) -> int:
             files[disk.PLAN_FILE] = plan.read_bytes()
         cases, _ = built.extent(plan)
     if args.dir:
-        stick.write_folder(args.dir, files)
+        destination.write_folder(args.dir, files)
         print(f"Wrote the files to {args.dir}" + (f"; {kept} stays as it was" if kept else ""))
     else:
         size = _size(args.size, files, cases)
-        stick.write_image(args.output, files, size)
+        destination.write_image(args.output, files, size)
         print(f"Wrote {args.output} ({size // disk.MIB} MiB)")
     return Status.OK
 
 
 def _check_destination(args: argparse.Namespace) -> None:
     if args.output:
-        stick.check_image(args.output, args.force)
+        destination.check_image(args.output, args.force)
         return
-    stick.check_folder(args.dir, args.force)
+    destination.check_folder(args.dir, args.force)
     if args.size is not None:
         raise BadInput("--size has no meaning with --dir")
     if args.sign and args.sign[0].resolve().is_relative_to(args.dir.resolve()):

@@ -4,8 +4,8 @@ import argparse
 import shlex
 from pathlib import Path
 
-from .. import signing
-from ..errors import Status
+from ..base.errors import Status
+from ..stick import signing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

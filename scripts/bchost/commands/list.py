@@ -5,8 +5,8 @@ import json
 import sys
 from typing import Any
 
-from .. import build
-from ..errors import Status
+from ..base.errors import Status
+from ..program import build
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,12 +5,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from .. import qemu
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..nano import assembly, kernels, options
 from ..views.nano import print_nano
-from . import image
-from . import run as run_command
+from ..vm import qemu
+from . import image, run as run_command
 
 ONLY_FOR_A_STICK = ["size", "sign", "force"]
 ONLY_FOR_A_RUN = ["on", "output", *run_command.QEMU_OPTIONS]

@@ -9,9 +9,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import boot, build, disk, qemu, results, run_folder, sources
-from ..errors import BadInput, Unfinished
+from .. import results
+from ..base.errors import BadInput, Unfinished
+from ..program import build, sources
+from ..results import run_folder
+from ..stick import disk
 from ..views.table import print_table
+from ..vm import boot, qemu
 
 UNATTENDED = ["menu=0", "after=poweroff"]
 SCRATCH_STICK = 512 * disk.MIB  # It is sparse, so room costs nothing.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..errors import Status
+from ..base.errors import Status
 from ..results import Case, Metric
 from . import change
 from .change import Change

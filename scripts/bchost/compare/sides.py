@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .. import results
-from ..errors import BadInput, Unfinished
+from ..base.errors import BadInput, Unfinished
 from ..results import Case, Run
 from ..views import describe
 

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from . import catalog, libpfm, table
 
 

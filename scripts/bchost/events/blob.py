@@ -2,7 +2,7 @@
 
 import struct
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from .catalog import Encoding, Table
 
 HEADER = struct.Struct("<5I")

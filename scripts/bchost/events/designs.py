@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from .catalog import Table, bitmap
 
 

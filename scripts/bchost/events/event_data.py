@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from .catalog import (ATOM, BIG, CORE_TYPE, FILTER_MSRS, WHOLE_ID, Encoding, Event, Processors,
                       Table, bitmap, canonical, processors_named)
 

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import tools
+from ..base import tools
 from . import blob, catalog, event_data
 from .catalog import Table
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .. import tools
-from ..errors import BadInput
+from ..base import tools
+from ..base.errors import BadInput
 from ..views.text import warn
 from .options import PIECES, Row
 

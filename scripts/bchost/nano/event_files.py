@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from .options import read_lines
 
 MOST_EVENTS = 2000

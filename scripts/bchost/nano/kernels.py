@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..views import nano as view
 from . import event_files
 from .assembly import MOST_BYTES, Code

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 
 MOST_ROWS = 100_000  # The engine's limits: cases in a run, samples in a round, warm-ups.
 MOST_SAMPLES = 2000

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..errors import BadInput
-from . import lines, volumes
+from ..base.errors import BadInput
+from ..stick import volumes
+from . import lines
 from .model import Case, Json, Metric, Run
 
 __all__ = ["RECORD", "Case", "Json", "Metric", "Run", "load", "load_all"]

@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from .model import Case, Json, Run
 
 FORMAT = 1

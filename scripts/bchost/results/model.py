@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import Status
+from ..base.errors import Status
 
 Json = dict[str, Any]
 

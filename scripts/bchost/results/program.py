@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import tools
-from ..errors import BadInput
+from ..base import tools
+from ..base.errors import BadInput
 from .model import Run
 
 INNERMOST_BRACKETS = re.compile(r"(?<!operator)(?<!operator<)<[^<>]*>|(?<=\S)\([^()]*\)")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place, Program
 

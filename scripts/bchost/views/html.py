@@ -4,12 +4,12 @@ from pathlib import Path
 
 import jinja2
 
-from ..annotate import annotate, listing
+from ..annotate import annotate
 from ..annotate.disassembly import Disassembler
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..results import Case, Run
 from ..results.program import Program
-from . import describe, plots, text
+from . import describe, listing, plots, text
 from .faults import Faults
 
 LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from .. import results
-from ..errors import BadInput
+from ..base.errors import BadInput
 from ..results.program import use_program
 
 

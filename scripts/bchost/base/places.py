@@ -10,7 +10,7 @@ from pathlib import Path
 from . import tools
 from .errors import BadInput
 
-HOME = Path(__file__).resolve().parent.parent
+HOME = Path(__file__).resolve().parents[2]
 
 # These are meant for the user's kernels, or belong to a make that called us.
 NOT_FOR_THE_PARTS = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS",

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from . import tools
-from .errors import BadInput, Unfinished
+from ..base import tools
+from ..base.errors import BadInput, Unfinished
 
 PROGRAM = "qemu-system-x86_64"
 MONITOR_SECONDS = 60

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import places, tools
-from .errors import BadInput
+from ..base import places, tools
+from ..base.errors import BadInput
 
 DEFAULT_FLAGS = ["-O2", "-g", "-falign-loops=64", "-fPIE"]
 

@@ -9,8 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import VERSION, events, link, places, sources
-from .errors import BadInput
+from .. import VERSION, events
+from ..base import places
+from ..base.errors import BadInput
+from . import link, sources
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:

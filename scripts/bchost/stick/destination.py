@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..base.errors import BadInput
 from . import disk
-from .errors import BadInput
 
 PREVIOUS_PLAN = "barecycle/plan.old"
 

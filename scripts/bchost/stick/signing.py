@@ -4,8 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import disk, tools
-from .errors import BadInput
+from ..base import tools
+from ..base.errors import BadInput
+from . import disk
 
 CERTIFICATE_FILE = "barecycle/barecycle.cer"
 VALID_DAYS = 20 * 365

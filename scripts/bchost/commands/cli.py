@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 
-from . import VERSION
-from .errors import BadInput, Unfinished
+from .. import VERSION
+from ..base.errors import BadInput, Unfinished
 
 COMMANDS = {
     "run": "build kernels, run them in QEMU or on Linux, and print the table",
@@ -35,7 +35,7 @@ def main_parser() -> argparse.ArgumentParser:
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
-    module = importlib.import_module(f"{__package__}.commands.{name}")
+    module = importlib.import_module(f"{__package__}.{name}")
     # An abbreviation that works today would break when a later release adds an option.
     parser = argparse.ArgumentParser(prog=f"barecycle {name}", description=COMMANDS[name],
                                      allow_abbrev=False)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import BadInput
+from ..base.errors import BadInput
 
 MUSL = Path("/usr/lib/x86_64-linux-musl")
 PE_SECTIONS = (".text", ".rodata", ".eh_frame", ".note.gnu.build-id", ".rela.dyn", ".tdata",

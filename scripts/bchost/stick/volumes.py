@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 from typing import Protocol
 
-from .. import tools
-from ..errors import BadInput
+from ..base import tools
+from ..base.errors import BadInput
 
 SECTOR = 512
 HEAD_BYTES = 64 * SECTOR  # Holds a GPT with its usual 128 entries.

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
-from . import tools
+from ..base import tools
 
 MIB = 1 << 20
 SECTOR = 512

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from . import disk, qemu, saved_state
-from .errors import BadInput, Status, Unfinished
-from .results import RECORD
+from ..base.errors import BadInput, Status, Unfinished
+from ..results import RECORD
+from ..stick import disk
+from . import qemu, saved_state
 
 FIRST_RUN = f"{disk.RESULTS}/0001"
 RECORD_LINE = re.compile(rb'\{"type":.*\}')

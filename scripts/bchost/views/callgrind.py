@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..errors import BadInput
-from ..views import describe
-from ..views.text import printable
-from . import Annotation
+from ..annotate import Annotation
+from ..base.errors import BadInput
+from . import describe
+from .text import printable
 
 
 def one_line(text: str) -> str:

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..annotate import Annotation
+from ..annotate.disassembly import Instruction
+from ..annotate.mca import Cost
 from ..results import Run
 from ..results.program import Place, as_written
-from ..views import describe
-from ..views.text import WIDTH, Page, cell, number
-from . import Annotation, verdict
-from .disassembly import Instruction
-from .mca import Cost
+from . import bottleneck, describe
+from .text import WIDTH, Page, cell, number
 
 SKID = ("A sample lands a little after its cause (skid), most often on the next instruction: "
         "look just above a large share.")
@@ -137,7 +137,7 @@ def add_listing(page: Page, annotation: Annotation) -> None:
     for sentence in legend(annotation):
         page.say(sentence, "faint")
     page.gap()
-    for sentence in verdict.sentences(annotation):
+    for sentence in bottleneck.sentences(annotation):
         page.say(sentence, "head")
 
 

@@ -15,8 +15,10 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from . import disk, places, qemu, tools
-from .errors import Unfinished
+from ..base import places, tools
+from ..base.errors import Unfinished
+from ..stick import disk
+from . import qemu
 
 WAITING = b"resume: waiting"
 RESUMED = b"resume: starting"

@@ -5,7 +5,7 @@ import itertools
 import sys
 from pathlib import Path
 
-from . import places
+from ..base import places
 
 FILES = ["results.jsonl", "results.csv", "summary.txt", "program.elf", "serial.log"]
 

@@ -1,0 +1,1 @@
+"""What every other folder needs: exit statuses, other programs, ELF files and our own folders."""

@@ -1,0 +1,1 @@
+"""Turns the user's sources into a Linux program and a UEFI application."""

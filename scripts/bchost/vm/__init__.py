@@ -1,0 +1,1 @@
+"""Starts QEMU, and follows a run in it from boot to boot."""
