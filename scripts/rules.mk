@@ -1,6 +1,6 @@
-# Set-up and the linters.
+# Set-up, the parts that only the barecycle command reads, and the linters.
 
-.PHONY: setup lint lint-format lint-tidy lint-python lint-shell
+.PHONY: setup lint lint-format lint-tidy lint-python lint-shell lint-layers
 
 # Someone who only wants to run or install is spared the packages for tests and linters.
 PACKAGE_LISTS := $(wildcard scripts/packages/*.txt)
@@ -16,10 +16,37 @@ setup:
 
 include scripts/bcpackage/package.mk
 
-code = $(sort $(shell find efi pmu bench tests scripts -type f -name '$(1)'))
+# The command takes the engine's limits from here, so that each is written once.
+ENGINE_LIMITS := MAX_CASES MAX_SAMPLES MAX_WARM_UPS
+
+parts: build/parts/limits.txt build/parts/numbering.json
+
+build/parts/limits.txt: $(shell find bench/engine -name '*.[ch]') scripts/rules.mk
+	@mkdir -p $(@D)
+	sed -En $(foreach name,$(ENGINE_LIMITS),-e 's/^#define ($(name)) +([0-9]+)( +\/\*.*)?$$/\1 \2/p') \
+	    $(filter %.c %.h,$^) > $@.new
+	@test $$(wc -l < $@.new) = $(words $(ENGINE_LIMITS)) \
+	    || { echo 'Define each of $(ENGINE_LIMITS) once, as a decimal number.' >&2; exit 1; }
+	@mv $@.new $@
+
+# The table of event names uses the values of two enums in pmu/. This program prints them before
+# there is a table, so the table's symbol, which it never reads, is given an arbitrary address.
+build/pmu-tools/list_numbering: $(call objects,linux,pmu/tools/list_designs.c $(PMU_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) -o $@ $^ -Wl,--defsym=pmu_event_table=main
+
+build/parts/numbering.json: build/pmu-tools/list_numbering
+	@mkdir -p $(@D)
+	$< numbering > $@.new && mv $@.new $@
+
+build/parts/events.o: build/parts/numbering.json
+
+# The copies of earlier releases must stay as they were released.
+code = $(sort $(shell find efi pmu bench tests scripts -type f -name '$(1)' \
+                           ! -path 'tests/fixtures/releases/*'))
 
 lint: setup
-	@$(SUBMAKE) -k lint-format lint-python lint-shell lint-tidy
+	@$(SUBMAKE) -k lint-layers lint-format lint-python lint-shell lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(call code,*.[ch]) $(call code,*.cpp)
@@ -28,11 +55,14 @@ lint-python:
 	flake8 scripts scripts/barecycle tests
 	cd scripts && mypy --strict --cache-dir ../build/mypy --scripts-are-modules . barecycle
 
+lint-layers:
+	/usr/bin/python3 scripts/check_layers.py
+
 lint-shell:
 	shellcheck .ci/run scripts/setup tests/model/wrapper/* $(call code,*.sh) $(call code,*.bash)
 
 # One target a file, so that -j shares them out.
-TIDIED := $(addprefix tidy/,$(wildcard $(addsuffix /*.c,efi pmu efi/* pmu/* bench/* bench/*/* tests/*)))
+TIDIED := $(addprefix tidy/,$(call code,*.c))
 TIDY_FLAGS = $(LANGUAGE) $(EFI_INCLUDES) -Itests -Itests/model
 tidy/efi/%: TIDY_FLAGS += -ffreestanding -fshort-wchar
 

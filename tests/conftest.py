@@ -196,7 +196,7 @@ def boot():
     """boot(stick, QEMU_ARGUMENT..., cold=False, read_only=False, **machine) gives a Machine.
 
     It starts from the saved state unless `cold`, so the positional arguments must be ones that
-    the guest cannot see, such as -S and -gdb. The keywords are the fields of bchost.vm.qemu.Machine:
+    the guest cannot see, such as -S and -gdb. The keywords are the fields of qemu.Machine:
     cores, memory, icount, display, firmware, and hardware=("-cpu", "Nehalem"). Each distinct
     machine gets a saved state of its own. The stick is the device `usb-stick`. A reset ends QEMU,
     and so does the end of the test.

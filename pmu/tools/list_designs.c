@@ -58,7 +58,18 @@ static void print_model(const struct pmu_model *model)
     printf("}}");
 }
 
-int main(void)
+/* The table of event names is made with these numbers; see scripts/bchost/events/catalog.py. */
+static void print_numbering(void)
+{
+    printf("{\"makers\":{\"GenuineIntel\":%d,\"AuthenticAMD\":%d,", PMU_INTEL, PMU_AMD);
+    printf("\"HygonGenuine\":%d,\"CentaurHauls\":%d},", PMU_HYGON, PMU_ZHAOXIN);
+    printf("\"filter_msrs\":[");
+    for (size_t i = 0; i < PMU_FILTERS; i++)
+        printf("%s%u", i ? "," : "", pmu_filter_msrs[i]);
+    printf("]}\n");
+}
+
+static void print_designs(void)
 {
     printf("{\"portable\":[");
     for (size_t i = 0; i < PMU_PORTABLE_NAMES; i++) {
@@ -71,5 +82,15 @@ int main(void)
         print_model(&pmu_models[i]);
     }
     printf("]}\n");
+}
+
+/* Prints the designs, or with any argument the numbering. */
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc > 1)
+        print_numbering();
+    else
+        print_designs();
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,6 @@
 """The reader finds runs wherever they are kept, and believes only intact lines."""
 
+import os
 import subprocess
 
 import pytest
@@ -7,10 +8,11 @@ from hypothesis import given, settings, strategies as st
 
 from bchost import results
 from bchost.base import tools
-from bchost.base.errors import BadInput
+from bchost.base.errors import BadInput, Unfinished
 from bchost.results import lines
 from bchost.stick import disk
 from bchost.views import table
+from bchost.vm import boot
 from records import case, counted, flat, line, record, save
 
 WHOLE = record(*(case(f"k{n}", {"cycles": counted(n + 0.5)}, params={"type": n}) for n in range(4)))
@@ -80,6 +82,16 @@ def test_a_serial_log_yields_its_runs_across_boots(tmp_path):
     assert (kernels(results.load(path)), results.load(path).problems) == (["c"], [])
 
 
+def test_a_reboot_loop_does_not_take_a_damaged_last_line_for_the_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(boot, "_boot_once", lambda *_: "the machine went down")
+    name, image = f"{boot.FIRST_RUN}/results.jsonl", tmp_path / "stick.img"
+    disk.create(image, {name: WHOLE})
+    boot.run_to_end(image, None)
+    disk.write(image, {name: WHOLE[:-9]})
+    with pytest.raises(Unfinished, match="did not finish"):
+        boot.run_to_end(image, None)
+
+
 def test_two_runs_of_one_id_stay_apart(tmp_path):
     runs, _ = results.load_all(save(tmp_path / "r", record(case("a")) + record(case("b"))))
     assert [kernels(run) for run in runs] == [["a"], ["b"]]
@@ -131,12 +143,25 @@ def make_fat(image, offset, table=None):
     plain.rename(image)
 
 
+def make_start_of_large_stick(image):
+    """As `dd count=...` copies it: the backup GPT and most of the partition are missing."""
+    disk.create(image, TWO_RUNS, 256 * disk.MIB)
+    os.truncate(image, 32 * disk.MIB)
+
+
+def make_image_on_larger_stick(image):
+    disk.create(image, TWO_RUNS)
+    os.truncate(image, 256 * disk.MIB)
+
+
 @pytest.mark.parametrize("make", [
     make_stick,
     lambda path: disk.create(path, TWO_RUNS),
     lambda path: make_fat(path, 0),
     lambda path: make_fat(path, 2 << 20, b"label: dos\n2048,2048,83\n4096,8192,c\n"),
-], ids=["mounted", "gpt", "bare fat", "second mbr partition"])
+    make_start_of_large_stick,
+    make_image_on_larger_stick,
+], ids=["mounted", "gpt", "bare fat", "second mbr partition", "cut short", "with room behind"])
 def test_every_kind_of_stick_gives_its_runs_and_program(tmp_path, make):
     path = tmp_path / "my stick é@@1"
     make(path)

@@ -4,6 +4,8 @@ import enum
 
 
 class Status(enum.IntEnum):
+    """The same numbers as the engine's `enum outcome`, which a test holds them to."""
+
     OK = 0
     FAILED = 1  # A kernel did not end well, or a comparison found a regression.
     BAD_INPUT = 2

@@ -1,15 +1,22 @@
 """Starts other programs, and turns their absence or failure into a message."""
 
 import os
-import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .errors import BadInput
 
 Argument = str | Path
+
+
+class Failed(BadInput):
+    """A program ran and reported failure. `complaint` is what it wrote to standard error."""
+
+    def __init__(self, name: str, complaint: str) -> None:
+        super().__init__(f"{name} failed: {complaint}")
+        self.complaint = complaint
 
 
 def find(name: str) -> str:
@@ -21,17 +28,10 @@ def find(name: str) -> str:
 
 
 def call(name: str, *arguments: Argument, stdin: bytes = b"", cwd: Path | None = None,
-         env: Mapping[str, str] | None = None) -> bytes:
+         env: Mapping[str, str] | None = None, pass_fds: Sequence[int] = ()) -> bytes:
     """Runs a program to its end and returns its output. `env` adds to the environment."""
     done = subprocess.run([find(name), *arguments], input=stdin, cwd=cwd, capture_output=True,
-                          env={**os.environ, **(env or {})})
+                          env={**os.environ, **(env or {})}, pass_fds=pass_fds)
     if done.returncode != 0:
-        raise BadInput(f"{name} failed: {done.stderr.decode(errors='replace').strip()}")
+        raise Failed(name, done.stderr.decode(errors="replace").strip())
     return done.stdout
-
-
-def build_id(elf: Path) -> str:
-    """Empty if the file has none."""
-    notes = call("readelf", "--notes", elf, env={"LC_ALL": "C"})
-    found = re.search(rb"Build ID: ([0-9a-f]+)", notes)
-    return found[1].decode() if found else ""

@@ -1,1 +1,1 @@
-"""One module per command, each with add_arguments(parser) and run(args) -> Status."""
+"""cli.py picks a command. Each other module is one, with add_arguments(parser) and run(args)."""

@@ -21,9 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=["table", "callgrind"], default="table")
 
 
+def spellings(value: int) -> list[str]:
+    """The ways to type a value: 1048576 may also be 1024K or 1M."""
+    return [str(value), *(f"{value // unit}{suffix}" for suffix, unit in text.SIZE_UNITS.items()
+                          if value % unit == 0)]
+
+
 def selectors(case: Case) -> set[str]:
-    params = {f"{key}={spelt}" for key, value in case.params.items()
-              for spelt in (value, text.size(value))}
+    params = {f"{key}={spelt}" for key, value in case.params.items() for spelt in spellings(value)}
     return {each.casefold() for each in (*params, f"job={case.job}", f"cpu={case.cpu}")}
 
 

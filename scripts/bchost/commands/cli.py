@@ -7,7 +7,7 @@ import signal
 import sys
 
 from .. import VERSION
-from ..base.errors import BadInput, Unfinished
+from ..base.errors import BadInput, Status, Unfinished
 
 COMMANDS = {
     "run": "build kernels, run them in QEMU or on Linux, and print the table",
@@ -53,7 +53,7 @@ def _join_flags(argv: list[str]) -> list[str]:
 def main(argv: list[str]) -> int:
     if not argv:
         main_parser().print_help(sys.stderr)
-        return BadInput.status
+        return Status.BAD_INPUT
     name = main_parser().parse_args(argv[:1]).command
     parser = command_parser(name)
     # Unwinding removes the scratch files and keeps what has been measured.
@@ -69,13 +69,13 @@ def main(argv: list[str]) -> int:
         return error.status
     except ModuleNotFoundError as error:
         print(f"barecycle: this needs the package python3-{error.name}", file=sys.stderr)
-        return BadInput.status
+        return Status.BAD_INPUT
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         print(f"barecycle: {place}{error.strerror or error}", file=sys.stderr)
-        return BadInput.status
+        return Status.BAD_INPUT
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

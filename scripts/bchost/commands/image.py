@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..base import tools
+from ..base import elf
 from ..base.errors import BadInput, Status
 from ..program import build
 from ..stick import destination, disk, signing
@@ -35,8 +35,8 @@ def add_stick_arguments(parser: "argparse._ActionsContainer",
 def run(args: argparse.Namespace) -> int:
     _check_destination(args)
     with build.build(args, efi=True, event_data=args.event_data) as built:
-        elf, efi = built.program.elf, built.program.efi
-        files = {f"barecycle/builds/{tools.build_id(elf)}.elf": elf.read_bytes(),
+        with_symbols, efi = built.program.elf.read_bytes(), built.program.efi
+        files = {f"barecycle/builds/{elf.build_id(with_symbols)}.elf": with_symbols,
                  disk.BOOT_FILE: efi.read_bytes()}
         if args.sign:
             files |= signing.signed_files(efi, *args.sign)

@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from ..base import elf
 from ..base.errors import BadInput
 from ..nano import assembly, kernels, options
 from ..views.nano import print_nano
@@ -12,7 +13,7 @@ from ..vm import qemu
 from . import image, run as run_command
 
 ONLY_FOR_A_STICK = ["size", "sign", "force"]
-ONLY_FOR_A_RUN = ["on", "output", *run_command.QEMU_OPTIONS]
+ONLY_FOR_A_RUN = ["on", "output", *run_command.PLATFORM_OPTIONS]
 LINUX_STEPS = 40_000  # The port's own budget is too small for the usual thousand copies.
 
 
@@ -53,6 +54,7 @@ def _fit_machine(args: argparse.Namespace, rows: list[options.Row]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    elf.import_in_background()
     for_stick = bool(args.image or args.dir)
     _check_options(args, for_stick)
     rows = options.read_batch(args) if args.batch else [options.Row(args)]

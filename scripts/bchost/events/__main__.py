@@ -8,7 +8,9 @@ from . import catalog, libpfm, table
 
 
 def main(listing: Path, parts: Path, *folders: Path) -> None:
-    tables = table.with_event_data(libpfm.read(listing.read_text(errors="replace")), folders)
+    numbering = catalog.Numbering.load(parts)
+    built_in = libpfm.read(listing.read_text(errors="replace"), numbering)
+    tables = table.with_event_data(built_in, folders, numbering)
     catalog.save(tables, parts / "events.json")
     table.write_object(tables, parts / "events.o")
 

@@ -1,4 +1,4 @@
-"""Lays tables out as pmu/vendor.c reads them: offsets for pointers, so nothing needs relocating."""
+"""Lays tables out as vendor.c in pmu/ reads them, with offsets so that nothing is relocated."""
 
 import struct
 

@@ -7,13 +7,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-# As enum pmu_maker and enum pmu_filter number them.
-MAKERS = {"GenuineIntel": 1, "AuthenticAMD": 2, "HygonGenuine": 3, "CentaurHauls": 4}
-FILTER_MSRS = [0x1a6, 0x1a7, 0x3f6, 0x3f7, 0x3e0, 0x3e1, 0x3e2, 0x3e3]
-
 ALL_STEPPINGS = 0xffff
 CORE_TYPE, WHOLE_ID = 0xff000000, 0xffffffff
 ATOM, BIG = 0x20000000, 0x40000000
+
+
+class Numbering(NamedTuple):
+    """The numbers that pmu/ gives to makers and filter MSRs, which the table must use too."""
+
+    makers: dict[str, int]  # The value of enum pmu_maker for each of CPUID's vendor strings.
+    filter_msrs: list[int]  # The MSR of each value of enum pmu_filter.
+
+    @classmethod
+    def load(cls, parts: Path) -> "Numbering":
+        return cls(**json.loads((parts / "numbering.json").read_bytes()))
 
 
 class Encoding(NamedTuple):
@@ -22,7 +29,7 @@ class Encoding(NamedTuple):
     counters: int = 0  # A bitmap of general counters; 0 leaves it to the rules in pmu/.
     counters_of_eight: int = 0  # The same, on a core that has eight without Hyper-Threading.
     fixed: int | None = None
-    filters: int = 0  # A bitmap over FILTER_MSRS; 0 leaves it to the rules in pmu/.
+    filters: int = 0  # A bitmap over Numbering.filter_msrs; 0 leaves it to the rules in pmu/.
     alone: bool = False
 
 
@@ -37,8 +44,8 @@ class Processors(NamedTuple):
     family: int
     models: int  # A bitmap.
     steppings: int = ALL_STEPPINGS
-    core_mask: int = 0  # The bits of CPUID leaf 0x1A that matter,
-    core_id: int = 0  # and their value.
+    core_mask: int = 0  # The bits of CPUID leaf 0x1A that tell the kind of core.
+    core_id: int = 0  # The value that those bits must have.
 
     def include(self, maker: int, family: int, models: int, core_id: int) -> bool:
         return ((maker, family) == (self.maker, self.family) and bool(models & self.models)
@@ -60,21 +67,22 @@ def bitmap(bits: Iterable[int]) -> int:
 
 
 @functools.cache
-def processors_named(pattern: str) -> Processors | None:
+def _matching(expression: str, count: int) -> int:
+    """A bitmap of the numbers below `count` that match the expression when written in hex."""
+    matches = re.compile(expression, re.IGNORECASE).fullmatch
+    return bitmap(n for n in range(count) if matches(f"{n:X}") or matches(f"{n:02X}"))
+
+
+def processors_named(pattern: str, numbering: Numbering) -> Processors | None:
     """Reads the pattern of a mapfile.csv, such as GenuineIntel-6-55-[01234]."""
     vendor, family, rest = pattern.replace("[:xdigit:]", "0-9A-F").split("-", 2)
-    if vendor not in MAKERS:
+    if vendor not in numbering.makers:
         return None
     if not 0 <= int(family) < 256:
         raise ValueError("no such family")
     model, *stepping = re.split(r"-(?![^[]*])", rest)
-
-    def matching(expression: str, count: int) -> int:
-        matches = re.compile(expression, re.IGNORECASE).fullmatch
-        return bitmap(n for n in range(count) if matches(f"{n:X}") or matches(f"{n:02X}"))
-
-    return Processors(MAKERS[vendor], int(family), matching(model, 256),
-                      matching(stepping[0], 16) if stepping else ALL_STEPPINGS)
+    return Processors(numbering.makers[vendor], int(family), _matching(model, 256),
+                      _matching(stepping[0], 16) if stepping else ALL_STEPPINGS)
 
 
 def save(tables: list[Table], path: Path) -> None:

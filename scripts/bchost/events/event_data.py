@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..base.errors import BadInput
-from .catalog import (ATOM, BIG, CORE_TYPE, FILTER_MSRS, WHOLE_ID, Encoding, Event, Processors,
+from .catalog import (ATOM, BIG, CORE_TYPE, WHOLE_ID, Encoding, Event, Numbering, Processors,
                       Table, bitmap, canonical, processors_named)
 
 Row = dict[str, Any]
 
 MAPFILE_PLACES = [".", "x86", "arch/x86", "pmu-events/arch/x86", "tools/perf/pmu-events/arch/x86"]
-# The lowest bit of each in a select, and its width.
+# For each field of an event-select register, its lowest bit and its width.
 SELECT_FIELDS = {"EdgeDetect": (18, 1), "AnyThread": (21, 1), "Invert": (23, 1),
                  "CounterMask": (24, 8), "Equal": (36, 1), "UMaskExt": (40, 8)}
 LONGEST_NAME = 159
@@ -55,7 +55,7 @@ def _fixed_counter(name: str, row: Row) -> int | None:
     return FIXED_BY_NAME.get(name, number)
 
 
-def _encoding(name: str, row: Row) -> Encoding:
+def _encoding(name: str, row: Row, numbering: Numbering) -> Encoding:
     event, umask = _numbers(row, "EventCode", 12)[0], _numbers(row, "UMask", 16)[0]
     config = event & 0xff | (event >> 8) << 32 | (umask & 0xff) << 8 | (umask >> 8) << 40
     for key, (shift, bits) in SELECT_FIELDS.items():
@@ -63,49 +63,51 @@ def _encoding(name: str, row: Row) -> Encoding:
     fixed = _fixed_counter(name, row)
     if fixed is not None:
         return Encoding(config & ~0xffff, fixed=fixed)
-    filters = bitmap(FILTER_MSRS.index(msr) for msr in _numbers(row, "MSRIndex", 32) if msr)
+    msrs = _numbers(row, "MSRIndex", 32)
+    filters = bitmap(numbering.filter_msrs.index(msr) for msr in msrs if msr)
     general, of_eight = (bitmap(_numbers(row, key, 4)) if row.get(key) else 0
                          for key in ("Counter", "CounterHTOff"))
     return Encoding(config, _numbers(row, "MSRValue", 64)[0] if filters else None, general,
                     of_eight, None, filters, row.get("TakenAlone") == "1")
 
 
-def _event(row: Row) -> Event:
+def _event(row: Row, numbering: Numbering) -> Event:
     name = canonical(row["EventName"])
     if not re.fullmatch(rf"[!-~]{{1,{LONGEST_NAME}}}", name):
         raise ValueError(f"a name is up to {LONGEST_NAME} ASCII characters without spaces")
-    return Event(name, _encoding(name, row), " ".join(str(row.get("BriefDescription", "")).split()))
+    about = " ".join(str(row.get("BriefDescription", "")).split())
+    return Event(name, _encoding(name, row, numbering), about)
 
 
-def _uses_known_msrs(row: Row) -> bool:
-    """No file can have another MSR written."""
-    return set(_numbers(row, "MSRIndex", 32)) <= {0, *FILTER_MSRS}
+def _uses_known_msrs(row: Row, numbering: Numbering) -> bool:
+    """An event file must not be able to make the image write any MSR but the known filters."""
+    return set(_numbers(row, "MSRIndex", 32)) <= {0, *numbering.filter_msrs}
 
 
-def _core_events(path: Path) -> Iterator[tuple[str, Event]]:
-    """Each with its unit, which on a hybrid names the kind of core."""
+def _core_events(path: Path, numbering: Numbering) -> Iterator[tuple[str, Event]]:
+    """Yields each core event with its unit, which on a hybrid processor names the kind of core."""
     where = str(path)
     try:
         content = json.loads(path.read_bytes())
         for row in content.get("Events", []) if isinstance(content, dict) else content:
             if "EventName" in row and row.get("Unit", "cpu").startswith("cpu"):
                 where = f"{path}: {row['EventName']}"
-                if _uses_known_msrs(row):
-                    yield row.get("Unit", "cpu"), _event(row)
+                if _uses_known_msrs(row, numbering):
+                    yield row.get("Unit", "cpu"), _event(row, numbering)
     except (ValueError, TypeError, AttributeError) as error:
         raise BadInput(f"{where}: not valid event data: {error}") from error
 
 
 def _kinds(units: set[str]) -> dict[str, tuple[int, int]]:
-    """Linux's units as CPUID leaf 0x1A. Only Arrow Lake has a third kind."""
+    """Maps Linux's units to a mask and value of CPUID leaf 0x1A. Only Arrow Lake has three."""
     atom = (WHOLE_ID, ATOM | 3) if "cpu_lowpower" in units else (CORE_TYPE, ATOM)
     return {"cpu_core": (CORE_TYPE, BIG), "cpu_atom": atom, "cpu_lowpower": (WHOLE_ID, ATOM | 2)}
 
 
-def _tables(source: Source) -> Iterator[Table]:
+def _tables(source: Source, numbering: Numbering) -> Iterator[Table]:
     by_unit: dict[str, list[Event]] = defaultdict(list)
     for path in source.files():
-        for unit, event in _core_events(path):
+        for unit, event in _core_events(path, numbering):
             by_unit[unit].append(event)
     name, kinds = source.path.name.removesuffix("_core.json").lower(), _kinds(set(by_unit))
     for unit, events in by_unit.items():
@@ -128,14 +130,14 @@ def _find_mapfile(folder: Path) -> Path:
                    "give a copy of Intel's perfmon or of Linux's tools/perf/pmu-events")
 
 
-def _mapfile_rows(mapfile: Path) -> Iterator[tuple[Path, Processors]]:
+def _mapfile_rows(mapfile: Path, numbering: Numbering) -> Iterator[tuple[Path, Processors]]:
     with mapfile.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
         for number, row in enumerate(csv.reader(lines), 1):
             pattern, _, name, kind, core_type, native, *_ = [*map(str.strip, row), *[""] * 6]
             if kind not in ("core", "hybridcore") or pattern.startswith("#"):
                 continue
             try:
-                found = processors_named(pattern)
+                found = processors_named(pattern, numbering)
                 if found and core_type:
                     core_id = int(core_type, 16) << 24 | int(native, 16)
                     found = found._replace(core_mask=WHOLE_ID, core_id=core_id & WHOLE_ID)
@@ -145,13 +147,13 @@ def _mapfile_rows(mapfile: Path) -> Iterator[tuple[Path, Processors]]:
                 yield mapfile.parent / name.lstrip("/"), found
 
 
-def sources(folder: Path) -> list[Source]:
+def sources(folder: Path, numbering: Numbering) -> list[Source]:
     """What the folder holds of the files that its mapfile names."""
     folder = folder.resolve()
     mapfile = _find_mapfile(folder)
     found: dict[Path, list[Processors]] = defaultdict(list)
     claimed: dict[Processors, int] = defaultdict(int)
-    for path, row in _mapfile_rows(mapfile):
+    for path, row in _mapfile_rows(mapfile, numbering):
         # The first row wins: Linux's Zen 2 is "family 17h", after the row for Zen 1.
         others = row._replace(models=0)
         if path.exists() and path.is_relative_to(folder):
@@ -162,8 +164,9 @@ def sources(folder: Path) -> list[Source]:
     return [Source(*item) for item in found.items()]
 
 
-def read(folder: Path) -> list[Table]:
-    tables = [table for source in sources(folder) for table in _tables(source)]
+def read(folder: Path, numbering: Numbering) -> list[Table]:
+    tables = [table for source in sources(folder, numbering)
+              for table in _tables(source, numbering)]
     if not tables:
         raise BadInput(f"the files in {folder} have no core events")
     return tables

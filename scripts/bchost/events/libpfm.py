@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from .catalog import (ATOM, BIG, CORE_TYPE, Encoding, Event, Processors, Table, canonical,
-                      processors_named)
+from .catalog import (ATOM, BIG, CORE_TYPE, Encoding, Event, Numbering, Processors, Table,
+                      canonical, processors_named)
 
 INTEL, AMD = "GenuineIntel-6-", "AuthenticAMD-"
 ALDER_LAKE = INTEL + "(97|9A|B7|BA|BF)"
@@ -54,10 +54,10 @@ PROCESSORS = {
 }
 CORE_TYPES = {"adl_glc": BIG, "adl_grt": ATOM}
 
-DRIVER_BITS = 0x530000  # The rings, the interrupt and the enable.
+DRIVER_BITS = 0x530000  # The ring, interrupt and enable bits, which pmu/ sets itself.
 
 # libpfm4 gives event 0 to more than the fixed counters: on Ice Lake its TOPDOWN.BACKEND_BOUND_SLOTS
-# would count cycles. So none of its events 0 is believed, and these stand in for them.
+# would count cycles. So all its events with code 0 are dropped, and these replace them.
 FIXED_EVENTS = [
     Event("INST_RETIRED.ANY", Encoding(0, fixed=0), "Instructions retired"),
     Event("CPU_CLK_UNHALTED.THREAD", Encoding(0, fixed=1), "Core cycles"),
@@ -66,8 +66,8 @@ FIXED_EVENTS = [
     Event("UNHALTED_REFERENCE_CYCLES", Encoding(0, fixed=2), "Reference cycles"),
 ]
 
-# Where libpfm4 4.13 has another event under a name than Intel's own files do: the tables, and
-# Intel's encoding. None takes out a name whose encoding differs among a table's processors.
+# libpfm4 4.13 and Intel's own files disagree on these names. Each key lists libpfm4's tables, and
+# each value has Intel's encodings. None removes a name whose encoding varies within one table.
 CORRECTIONS: dict[str, dict[str, Encoding | None]] = {
     "nhm nhm_ex": {"MACRO_INSTS.FUSIONS_DECODED": Encoding(0x01a6)},
     "wsm wsm_dp": {"MEM_UNCORE_RETIRED.REMOTE_DRAM": None},
@@ -105,26 +105,27 @@ def _correct(table: str, events: dict[str, Event]) -> None:
                 events[name] = wrong._replace(encoding=encoding)
 
 
-def _processors(table: str) -> list[Processors]:
+def _processors(table: str, numbering: Numbering) -> list[Processors]:
     core_id = CORE_TYPES.get(table, 0)
+    rows = (processors_named(pattern, numbering) for pattern in PROCESSORS[table])
     return [found._replace(core_mask=CORE_TYPE if core_id else 0, core_id=core_id)
-            for found in map(processors_named, PROCESSORS[table]) if found]
+            for found in rows if found]
 
 
-def _table(name: str, events: dict[str, Event]) -> Table:
+def _table(name: str, events: dict[str, Event], numbering: Numbering) -> Table:
     _correct(name, events)
     if not name.startswith("amd"):
         events = {key: event for key, event in events.items()
                   if event.encoding.config & 0xff or event.encoding.fixed is not None}
         events.update({event.name: event for event in FIXED_EVENTS})
-    return Table(name, _processors(name), list(events.values()))
+    return Table(name, _processors(name, numbering), list(events.values()))
 
 
-def read(listing: str) -> list[Table]:
+def read(listing: str, numbering: Numbering) -> list[Table]:
     events: dict[str, dict[str, Event]] = defaultdict(dict)
     for line in listing.splitlines():
         table, name, select, value, about = line.split("\t")
         encoding = Encoding(int(select, 16) & ~DRIVER_BITS,
                             None if value == "-" else int(value, 16))
         events[table][canonical(name)] = Event(canonical(name), encoding, about)
-    return [_table(name, events[name]) for name in PROCESSORS if name in events]
+    return [_table(name, events[name], numbering) for name in PROCESSORS if name in events]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base import tools
 from . import blob, catalog, event_data
-from .catalog import Table
+from .catalog import Numbering, Table
 
 ASSEMBLY = b"""
     .section .rodata
@@ -22,13 +22,14 @@ pmu_event_table:
 """
 
 
-def with_event_data(tables: list[Table], folders: Sequence[Path]) -> list[Table]:
-    """What the user brings comes first, and so wins."""
-    return [table for folder in folders for table in event_data.read(folder)] + tables
+def with_event_data(tables: list[Table], folders: Sequence[Path],
+                    numbering: Numbering) -> list[Table]:
+    """The user's tables come first, so they win where two tables have the same name for a core."""
+    return [table for folder in folders for table in event_data.read(folder, numbering)] + tables
 
 
 def all_tables(parts: Path, folders: Sequence[Path]) -> list[Table]:
-    return with_event_data(catalog.load(parts / "events.json"), folders)
+    return with_event_data(catalog.load(parts / "events.json"), folders, Numbering.load(parts))
 
 
 def write_object(tables: list[Table], path: Path) -> None:
@@ -41,11 +42,13 @@ def write_object(tables: list[Table], path: Path) -> None:
 
 
 def cached_object(parts: Path, folders: Sequence[Path], cache: Path) -> Path:
-    inputs = [parts / "events.json", *sorted(Path(__file__).parent.glob("*.py"))]
+    inputs = [parts / "events.json", parts / "numbering.json",
+              *sorted(Path(__file__).parent.glob("*.py"))]
     digest = hashlib.blake2b(digest_size=16)
-    for source in (source for folder in folders for source in event_data.sources(folder)):
-        digest.update(repr(source.processors).encode())
-        inputs += source.files()
+    for folder in folders:
+        for source in event_data.sources(folder, Numbering.load(parts)):
+            digest.update(repr(source.processors).encode())
+            inputs += source.files()
     for path in inputs:
         digest.update(path.read_bytes())
     path = cache / f"events-{digest.hexdigest()}.o"

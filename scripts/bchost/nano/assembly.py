@@ -7,18 +7,17 @@ bear on the next.
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..base import tools
+from ..base import elf, tools
 from ..base.errors import BadInput
 from ..views.text import warn
 from .options import PIECES, Row
 
 MOST_BYTES = 256 << 20  # Of all the copies in one image.
 MOST_REPEATS = 1 << 24
-FILES_PER_CALL = 500
 
 # The forms that Intel's manual recommends, then the last of them behind more prefixes.
 NOPS = ["90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000", "0f1f8000000000",
@@ -28,7 +27,6 @@ NOPS = ["90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000", "0f1f8
 REPEAT = re.compile(r"(\d+)\*\|((?:\|\d+(?![\d*])|[^|])*)\|")
 # Only where a statement starts: elsewhere the bar is the assembler's `or`.
 NOP_RUN = re.compile(r"(^|[;:\n])((?:[ \t]*\|\d+)+)")
-TEXT_SECTION = re.compile(r"\] \.text +PROGBITS +\w+ (\w+) (\w+)")
 
 Code = dict[str, bytes]  # By the keys of PIECES.
 
@@ -64,22 +62,14 @@ def _assemble(assembler: str, text: str, out: Path) -> list[str]:
     return list(dict.fromkeys(said))
 
 
-def _section_tables(objects: Sequence[Path]) -> Iterator[str]:
-    for start in range(0, len(objects), FILES_PER_CALL):
-        listing = tools.call("readelf", "-SW", *objects[start:start + FILES_PER_CALL],
-                             env={"LC_ALL": "C"})
-        yield from listing.decode(errors="replace").split("Section Headers:")[1:]
-
-
-def _text_of(path: Path, sections: str) -> bytes:
-    """A misspelt register is a symbol to the assembler, and would become address 0."""
-    if "] .rela.text " in sections:
-        unknown = tools.call("nm", "-uj", path).decode(errors="replace").split()
-        raise BadInput(f"'{unknown[0]}' is neither a register nor a label" if unknown else
-                       "the code is copied, so it can refer only to itself, relative to RIP")
-    found = TEXT_SECTION.search(sections)
-    assert found, "as always makes that section"
-    return path.read_bytes()[int(found[1], 16):][:int(found[2], 16)]
+def _text_of(path: Path) -> bytes:
+    """The assembler takes a misspelt register for a symbol, which would become address 0."""
+    text = elf.text(path.read_bytes())
+    if text.undefined:
+        raise BadInput(f"'{text.undefined[0]}' is neither a register nor a label")
+    if text.relocated:
+        raise BadInput("the code is copied, so it can refer only to itself, relative to RIP")
+    return text.code
 
 
 def _read_code(path: Path) -> bytes:
@@ -88,7 +78,7 @@ def _read_code(path: Path) -> bytes:
             code = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from error
-    if code.startswith(b"\x7fELF"):
+    if code.startswith(elf.MAGIC):
         raise BadInput(f"{path} is an ELF file; `objcopy -j .text -O binary` gives its code")
     return code
 
@@ -101,12 +91,10 @@ def _assemble_texts(users: dict[str, tuple[Row, str]], folder: Path) -> dict[str
     jobs = [pool.submit(_assemble, assembler, text, out) for text, out in zip(users, objects)]
     codes = {}
     try:
-        for job, (row, option) in zip(jobs, users.values()):
+        for job, path, (text, (row, option)) in zip(jobs, objects, users.items()):
             for warning in job.result():
                 warn(str(row.blame(f"{option}: {warning}")))
-        for text, path, sections in zip(users, objects, _section_tables(objects)):
-            row, option = users[text]
-            codes[text] = _text_of(path, sections)
+            codes[text] = _text_of(path)
     except BadInput as error:
         raise row.blame(f"{option}: {error}") from error
     finally:

@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..base import limits
 from ..base.errors import BadInput
 
-MOST_ROWS = 100_000  # The engine's limits: cases in a run, samples in a round, warm-ups.
-MOST_SAMPLES = 2000
-MOST_WARM_UPS = 10**9
 INT32_MAX = 2**31 - 1
 
 # Each piece of code by the ending of its two options.
@@ -29,8 +27,10 @@ UNSUPPORTED = {**dict.fromkeys(["-usr", "-os"], "there is no choice of rings to 
 COMMAND_WORD = re.compile(r"sudo|nano|(.*/)?(barecycle|(kernel-)?nanoBench\.sh)")
 
 
-def _count(about: str, default: int | None, least: int, most: int) -> dict[str, Any]:
+def _count(about: str, default: int | None, least: int, limit: int | str) -> dict[str, Any]:
+    """An option that takes a whole number. `limit` is a number, or names one of the engine's."""
     def number(text: str) -> int:
+        most = limits.of_engine(limit) if isinstance(limit, str) else limit
         if not re.fullmatch(r"[0-9]{1,20}", text.strip()) or not least <= int(text) <= most:
             raise argparse.ArgumentTypeError(f"'{text}' is not a number from {least} to {most}")
         return int(text)
@@ -62,9 +62,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "-fixed_counters": _switch("add the fixed counters (the default if there is no file)"),
     "-unroll_count": _count("copies of the code", 1000, 1, INT32_MAX),
     "-loop_count": _count("turns of a loop around the copies; 0 for none", 0, 0, INT32_MAX),
-    "-n_measurements": _count("samples of each length", 10, 1, MOST_SAMPLES),
-    "-warm_up_count": _count("runs before the samples of each length", 5, 0, MOST_WARM_UPS),
-    "-initial_warm_up_count": _count("runs before those", 0, 0, MOST_WARM_UPS),
+    "-n_measurements": _count("samples of each length", 10, 1, "MAX_SAMPLES"),
+    "-warm_up_count": _count("runs before the samples of each length", 5, 0, "MAX_WARM_UPS"),
+    "-initial_warm_up_count": _count("runs before those", 0, 0, "MAX_WARM_UPS"),
     "-avg": _aggregate("trimmed-mean", "the mean without the lowest and highest fifth (default)"),
     "-median": _aggregate("upper-median", "the median"),
     "-min": _aggregate("min", "the minimum"),
@@ -158,8 +158,9 @@ def read_batch(args: argparse.Namespace) -> list[Row]:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     add_to(parser)
     lines = list(read_lines(args.batch))
-    if not 1 <= len(lines) <= MOST_ROWS:
-        raise BadInput(f"{args.batch} has {len(lines)} rows; a batch has 1 to {MOST_ROWS}")
+    most = limits.of_engine("MAX_CASES")  # Each row becomes one case.
+    if not 1 <= len(lines) <= most:
+        raise BadInput(f"{args.batch} has {len(lines)} rows; a batch has 1 to {most}")
     rows = [Row(copy.copy(args), number, text) for number, text in lines]
     for row in rows:
         try:

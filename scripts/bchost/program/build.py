@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import VERSION, events
-from ..base import places
+from ..base import elf, places, tools
 from ..base.errors import BadInput
 from . import link, sources
 
@@ -39,13 +39,13 @@ def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
 
 @dataclass(frozen=True)
 class Build:
-    """A linked program, in a scratch folder that goes when the command ends."""
+    """A linked program, in a scratch folder that is removed when the command ends."""
 
     program: link.Program
     folder: Path
 
     def ask(self, *arguments: str | Path) -> bytes:
-        """Puts a question to the Linux port, which alone understands plans. No kernel runs."""
+        """Runs the Linux program to check or list something, since only the engine reads plans."""
         done = subprocess.run([self.program.linux, *arguments], capture_output=True,
                               close_fds=False)  # The plan may be a shell's <(...).
         if done.returncode != 0:
@@ -54,7 +54,7 @@ class Build:
         return done.stdout
 
     def checked_plan(self, plan: Path | None, settings: Sequence[str]) -> Path:
-        """A file with the plan and the settings in it, which is known to be good."""
+        """Has the engine check the plan and merge the settings into it, and gives the new file."""
         arguments: list[str | Path] = ["--plan", plan] if plan else []
         arguments += [word for setting in settings for word in ("--set", setting)]
         checked = self.folder / "plan.ini"
@@ -73,6 +73,8 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
     libs = sources.split_flags("--libs", args.libs)
     if flags and not args.sources:
         raise BadInput("--cflags needs a source to compile; the built-in suite is already built")
+    if efi or not args.sources:
+        elf.import_in_background()
     parts = places.parts()
     with tempfile.TemporaryDirectory(prefix="barecycle-") as name:
         folder = Path(name)
@@ -89,7 +91,6 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
 
 
 def _compiler_of(prebuilt: Path) -> str:
-    """The name that a compiler left in an object."""
-    done = subprocess.run(["readelf", "-p", ".comment", prebuilt], capture_output=True)
-    lines = done.stdout.decode(errors="replace").splitlines()
-    return next((line.partition("]")[2].strip() for line in lines if "]  " in line), "unknown")
+    """The compiler of an object file, or of an archive's first member."""
+    data = tools.call("ar", "p", prebuilt) if prebuilt.suffix == ".a" else prebuilt.read_bytes()
+    return elf.compiler(data) or "unknown"

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..base import elf
 from ..base.errors import BadInput
 
 MUSL = Path("/usr/lib/x86_64-linux-musl")
@@ -40,7 +41,7 @@ def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path
     """The Linux program is always made, since it is also what checks plans."""
     program = Program(out / "kernels", out / "BOOTX64.EFI", out / "program.elf")
     inputs: list[str | Path] = [*objects, events, "-Wl,-z,noexecstack"]
-    libs = [*libs, "-Wl,--build-id=sha1"]  # Last, so that it beats any among the user's flags.
+    libs = [*libs, "-Wl,--build-id=sha1"]  # The last --build-id wins over the user's.
     glibc = os.confstr("CS_GNU_LIBC_VERSION") or "glibc"
     linkers = [_start([
         *_driver(), "-o", program.linux, "-pie", "-Wl,-z,now", "-T", parts / "linux.ld",
@@ -71,7 +72,7 @@ def _driver() -> list[str]:
 
 
 def _info_source(info: BuildInfo, libc: str, path: Path) -> Path:
-    """The strings that bench/engine/port.h expects from the link."""
+    """Writes an assembly file that defines the strings which the engine's port.h declares."""
     members = json.dumps({"version": info.version, "compiler": info.compiler,
                           "flags": info.flags, "libc": libc}, separators=(",", ":"))[1:-1]
     strings = {"bc_build_json": members, "bc_default_select": info.default_select}
@@ -101,22 +102,21 @@ def _finish(process: subprocess.Popen[str]) -> str:
     raise BadInput("\n".join(["the kernels do not link:", output.rstrip(), *hints]))
 
 
-def _check_sections(elf: Path) -> None:
+def _check_sections(program: Path) -> None:
     """A section that the linker script does not place would be missing from the image."""
-    table = _finish(_start(["readelf", "--wide", "--section-headers", elf]))
-    for name, address in re.findall(r"\] (\S+) +\w+ +([0-9a-f]{16}) ", table):
-        if int(address, 16) and name not in PE_SECTIONS + LEFT_OUT:
+    for name in elf.loaded_sections(program.read_bytes()):
+        if name not in PE_SECTIONS + LEFT_OUT:
             raise BadInput(f"the image has no place for the section {name}; "
                            "give it a name without a leading dot")
 
 
-def _convert(elf: Path, efi: Path) -> None:
-    _check_sections(elf)
+def _convert(program: Path, efi: Path) -> None:
+    _check_sections(program)
     keep = [f"--only-section={name}" for name in PE_SECTIONS]
     _finish(_start(["objcopy", "--strip-all", *keep, "--output-target", "efi-app-x86_64",
-                    elf, efi]))
+                    program, efi]))
     with efi.open("r+b") as image:
         headers = image.read(PAGE)
         optional = struct.unpack_from("<I", headers, 0x3C)[0] + 24
-        image.seek(optional + 70)  # DllCharacteristics, for which objcopy has no switch.
+        image.seek(optional + 70)  # objcopy has no option for DllCharacteristics.
         image.write(struct.pack("<H", NX_COMPAT))

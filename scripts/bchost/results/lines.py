@@ -15,6 +15,10 @@ ESCAPE_SEQUENCE = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
 DAMAGE_LISTED = 10
 
 
+def _lines(data: bytes) -> list[bytes]:
+    return ESCAPE_SEQUENCE.sub(b"", data).split(b"\n")
+
+
 def split_line(line: bytes) -> Iterator[bytes | None]:
     """Yields each intact record in a line, and None for each remnant of one.
 
@@ -23,15 +27,31 @@ def split_line(line: bytes) -> Iterator[bytes | None]:
     done = 0
     for end in END.finditer(line):
         starts = [start.start() for start in START.finditer(line, done, end.start())]
-        intact = next((start for start in starts
-                       if zlib.crc32(line[start:end.start()]) == int(end[1], 16)), None)
-        if intact is None or intact != starts[0]:
+        whole = next((start for start in starts
+                      if zlib.crc32(line[start:end.start()]) == int(end[1], 16)), None)
+        if whole is None or whole != starts[0]:
             yield None
-        if intact is not None:
-            yield line[intact:end.end()]
+        if whole is not None:
+            yield line[whole:end.end()]
         done = end.end()
     if START.search(line, done):
         yield None
+
+
+def intact(data: bytes) -> Iterator[bytes]:
+    """Yields the records in a results.jsonl or a serial log whose checksums are right."""
+    for line in _lines(data):
+        yield from filter(None, split_line(line))
+
+
+def decode(record: bytes) -> Json:
+    fields: Json = json.loads(record.decode(errors="replace"))
+    return fields
+
+
+def type_of(record: bytes) -> str:
+    """The type of an intact record. It is the first field, so the rest need not be decoded."""
+    return record.split(b'"', 4)[3].decode(errors="replace")
 
 
 class Reader:
@@ -40,7 +60,7 @@ class Reader:
     def __init__(self) -> None:
         self.runs: list[Run] = []
         self.by_id: dict[str, Run] = {}
-        self.current = Run("")  # Stands in until the first run.
+        self.current = Run("")  # It collects damage and errors until the first run starts.
 
     def run_of(self, record: Json) -> Run:
         # A log may hold two runs of one id, from two fresh sticks.
@@ -53,13 +73,15 @@ class Reader:
         return self.current
 
     def add(self, line: bytes) -> None:
-        record = json.loads(line.decode(errors="replace"))
+        record = decode(line)
         if record["type"] == "error":
             self.current.errors.append(record.get("message", "an error without a message"))
         if "run" not in record:
             return
         if self.current.lines[-1:] == [line]:
-            return  # When the stick fails the screen gets a copy, and may share the serial port.
+            # When the stick fails, each record is also printed on the screen. Firmware may copy the
+            # screen to the serial port, so a log then has the record twice.
+            return
         run = self.run_of(record)
         if record["type"] == "run":
             run.header = record
@@ -83,7 +105,7 @@ class Reader:
 def parse(data: bytes, name: str) -> list[Run]:
     """The runs in `data`, oldest first; at least one. `name` is for messages."""
     reader = Reader()
-    for number, line in enumerate(ESCAPE_SEQUENCE.sub(b"", data).split(b"\n"), 1):
+    for number, line in enumerate(_lines(data), 1):
         for record in split_line(line):
             fault = "is torn or damaged" if record is None else ""
             try:

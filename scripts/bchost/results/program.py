@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import tools
+from ..base import elf, tools
 from ..base.errors import BadInput
 from .model import Run
 
@@ -51,7 +51,7 @@ class Program:
         self.file = tempfile.NamedTemporaryFile(suffix=".elf")
         self.file.write(data)
         self.file.flush()
-        found = tools.build_id(Path(self.file.name)) if data.startswith(b"\x7fELF") else ""
+        found = elf.build_id(data)
         if found != run.build_id:
             raise BadInput(f"run {run.id} measured build {run.build_id}, but the program has "
                            + (f"build id {found}" if found else "no build id"))
@@ -61,7 +61,7 @@ class Program:
                           env={"LC_ALL": "C"}).decode(errors="replace")
 
     def places(self, addresses: list[int]) -> dict[int, list[Place]]:
-        """For each address its function and line, then those that it was inlined into."""
+        """Gives each address its function and line, followed by those it was inlined into."""
         answer = self.binutils("addr2line", "--addresses", "--functions", "--inlines",
                                "--demangle", "--exe", text="".join(f"{a:#x}\n" for a in addresses))
         blocks = re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]
@@ -69,7 +69,7 @@ class Program:
 
 
 def telling_place(places: list[Place]) -> Place | None:
-    """Of an address's places the innermost in the user's code, or else in a library's."""
+    """Picks the innermost place that is in the user's code, or failing that in a library."""
     known = [place for place in places if place.file and not place.in_our_header]
     return next((place for place in known if place.is_users), known[0] if known else None)
 

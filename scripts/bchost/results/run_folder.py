@@ -2,12 +2,14 @@
 
 import contextlib
 import itertools
+import shutil
 import sys
 from pathlib import Path
 
 from ..base import places
+from . import RECORD
 
-FILES = ["results.jsonl", "results.csv", "summary.txt", "program.elf", "serial.log"]
+FILES = [RECORD, "results.csv", "summary.txt", "program.elf", "serial.log"]
 
 
 def _next_numbered(parent: Path) -> Path:
@@ -33,3 +35,9 @@ def prepare(wanted: Path | None) -> Path:
             file.rename(aside / file.name)
         print(f"The earlier run's files are now in {aside}", file=sys.stderr)
     return wanted
+
+
+def keep_program(program: Path, folder: Path) -> None:
+    """Copies the program beside its results, if there are any, for annotate and fault lines."""
+    if (folder / RECORD).exists():
+        shutil.copyfile(program, folder / "program.elf")

@@ -1,17 +1,17 @@
 """Disk images: a GPT with one FAT32 EFI system partition, read and written without mounting it."""
 
 import hashlib
-import tempfile
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..base import tools
+from .fat import FatImage
 
 MIB = 1 << 20
 SECTOR = 512
 PARTITION_START = MIB
-SMALLEST = 64 * MIB  # FAT32 needs 65,525 clusters, so little more than half of this is a must.
+SMALLEST = 64 * MIB  # FAT32 needs at least 65,525 clusters, which take just over 32 MiB.
 BYTES_PER_CASE = 32 << 10  # Several runs' worth of record, CSV and summary.
 
 BOOT_FILE = "EFI/BOOT/BOOTX64.EFI"
@@ -19,6 +19,10 @@ PLAN_FILE = "barecycle/plan.ini"
 RESULTS = "barecycle/results"
 
 Files = Mapping[str, bytes]
+
+
+def _volume(image: Path) -> FatImage:
+    return FatImage(image, PARTITION_START)
 
 
 def size_for(files: Files, cases: int) -> int:
@@ -39,8 +43,8 @@ def create(image: Path, files: Files, size: int = SMALLEST) -> None:
              f"start={start}, size={sectors}, type=U, uuid={partition_id}, name=barecycle\n")
     tools.call("sfdisk", "--quiet", "--no-reread", "--no-tell-kernel", image.absolute(),
                stdin=table.encode())
-    _mtools(image, "mformat", "-F", "-T", str(sectors), "-h", "64", "-s", "32", "-H", str(start),
-            "-N", contents[:8], "-v", "BARECYCLE", "::")
+    _volume(image).mtools("mformat", "-F", "-T", str(sectors), "-h", "64", "-s", "32",
+                          "-H", str(start), "-N", contents[:8], "-v", "BARECYCLE", "::")
     _add(image, files, present=[])
 
 
@@ -50,28 +54,20 @@ def write(image: Path, files: Files) -> None:
 
 
 def _add(image: Path, files: Files, present: list[str]) -> None:
-    # One entry at a time, in order: a recursive copy would follow the host's directory order.
+    # A recursive copy would follow the host's directory order, and the image would vary with it.
     folders = {str(folder) for name in files for folder in Path(name).parents[:-1]}
     missing = sorted(folders - set(present))
     if missing:
-        _mtools(image, "mmd", *(f"::{folder}" for folder in missing))
+        _volume(image).mtools("mmd", *(f"::{folder}" for folder in missing))
     for name in sorted(files):
-        _mtools(image, "mcopy", "-o", "-", f"::{name}", stdin=files[name])
+        _volume(image).mtools("mcopy", "-o", "-", f"::{name}", stdin=files[name])
 
 
 def read(image: Path, name: str) -> bytes:
-    return _mtools(image, "mtype", f"::{name}")
+    return _volume(image).mtools("mtype", f"::{name}")
 
 
 def names(image: Path) -> list[str]:
     """The path of every file and folder in the image."""
-    listing = _mtools(image, "mdir", "-/", "-a", "-b", "::").decode(errors="replace")
+    listing = _volume(image).mtools("mdir", "-/", "-a", "-b", "::").decode(errors="replace")
     return [line.removeprefix("::/").rstrip("/") for line in listing.splitlines()]
-
-
-def _mtools(image: Path, command: str, *arguments: str, stdin: bytes = b"") -> bytes:
-    # mtools would take an @@ in the image's own path for the offset.
-    with tempfile.TemporaryDirectory(prefix="barecycle-") as folder:
-        Path(folder, "image").symlink_to(image.absolute())
-        return tools.call(command, "-i", f"image@@{PARTITION_START}", *arguments, stdin=stdin,
-                          cwd=Path(folder))

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..results import Metric
 
 WIDTH = 80
+SIZE_UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 STYLES = {"": "", "head": "1", "faint": "2", "bad": "31", "good": "32", "warn": "33"}
 FILLER = "\0"  # Stands for the second column of a wide character while lines are laid out.
 
@@ -33,9 +34,12 @@ def number(value: float) -> str:
 
 
 def size(count: int) -> str:
-    """4096 as 4K, as a plan spells it; a count that is no such multiple in full."""
-    for suffix, unit in ("G", 1 << 30), ("M", 1 << 20), ("K", 1 << 10):
-        if count and count % unit == 0:
+    """Writes 4096 as 4K, exactly as the engine's summary.txt does.
+
+    A count that is no multiple of 1024, is negative or has over 15 digits is written in full.
+    """
+    for suffix, unit in reversed(SIZE_UNITS.items()):
+        if 0 < count < 10**15 and count % unit == 0:
             return f"{count // unit}{suffix}"
     return str(count)
 

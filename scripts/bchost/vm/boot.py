@@ -1,22 +1,19 @@
 """Boots an image until its run is complete, rebooting after a crash, and never waits for ever."""
 
 import contextlib
-import json
-import re
 import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from ..base.errors import BadInput, Status, Unfinished
-from ..results import RECORD
+from ..results import RECORD, Json, lines
 from ..stick import disk
 from . import qemu, saved_state
 
 FIRST_RUN = f"{disk.RESULTS}/0001"
-RECORD_LINE = re.compile(rb'\{"type":.*\}')
 
 
 @dataclass(frozen=True)
@@ -43,9 +40,10 @@ def run_to_end(image: Path, boots: Boots) -> None:
         with contextlib.closing(progress):
             ending = _boot_once(image, boots, progress)
         record = run_files(image, RECORD).get(RECORD, b"")
-        if b'\n{"type":"end"' in record:
+        types = [lines.type_of(line) for line in lines.intact(record)]
+        if "end" in types:
             return
-        steps, before = len(re.findall(rb'\n\{"type":"(begin|result)"', record)), steps
+        steps, before = types.count("begin") + types.count("result"), steps
         if steps == before:
             raise Unfinished(f"the run did not finish: {ending}")
         print(f"barecycle: {ending}; rebooting to go on", file=sys.stderr)
@@ -73,16 +71,16 @@ def _boot_once(image: Path, boots: Boots, progress: "Progress") -> str:
         return f"the machine went down{said}"
 
 
-def _records(vm: qemu.Vm, patience: float) -> Iterator[dict[str, Any]]:
+def _records(vm: qemu.Vm, patience: float) -> Iterator[Json]:
     """The record's lines as they reach the serial port, until the machine ends or is stuck."""
     position, heard = 0, time.monotonic()
     while True:
         if vm.wait_for(b"\n", 1, position):
             start, position = position, vm.serial.index(b"\n", position) + 1
             heard = time.monotonic()
-            if line := RECORD_LINE.search(bytes(vm.serial[start:position])):
+            for line in lines.intact(bytes(vm.serial[start:position])):
                 with contextlib.suppress(ValueError):
-                    yield json.loads(line[0])
+                    yield lines.decode(line)
         elif vm.ended or time.monotonic() - heard > patience or _halted(vm):
             return
 
@@ -100,7 +98,7 @@ class Progress:
     def __init__(self) -> None:
         self._cases = self._done = 0
 
-    def note(self, record: dict[str, Any]) -> None:
+    def note(self, record: Json) -> None:
         if record["type"] == "run":
             self._cases = record["cases"]
         elif record["type"] == "result":

@@ -1,0 +1,28 @@
+"""The places where `barecycle run` can run a program. To add one, add a module and a row here."""
+
+import argparse
+from pathlib import Path
+from typing import Protocol
+
+from ..program.build import Build
+from . import emulator, linux
+
+
+class Platform(Protocol):
+    """What each platform's module defines."""
+
+    BOOTS_IMAGE: bool  # Whether it needs the UEFI application as well as the Linux program.
+    OPTIONS: list[str]  # Its own options, by argparse's names. Each is None unless it was given.
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        """Adds the options that OPTIONS names."""
+
+    def check_options(self, args: argparse.Namespace) -> None:
+        """Raises BadInput for options that cannot work. It is called before anything is built."""
+
+    def run(self, args: argparse.Namespace, built: Build, plan: Path, folder: Path) -> None:
+        """Runs the plan, and leaves the run's files in `folder` even if it raises Unfinished."""
+
+
+# By the value of --on.
+PLATFORMS: dict[str, Platform] = {"qemu": emulator, "linux": linux}

@@ -1,0 +1,83 @@
+"""`--on qemu`: boots the UEFI application in QEMU, from a scratch stick."""
+
+import argparse
+import io
+from pathlib import Path
+
+from ..base.errors import BadInput, Unfinished
+from ..program import build, sources
+from ..results import run_folder
+from ..stick import disk
+from ..vm import boot, qemu
+
+BOOTS_IMAGE = True
+OPTIONS = ["cores", "memory", "kvm", "icount", "cold", "firmware", "qemu_args", "serial_log",
+           "patience"]
+
+SCRATCH_STICK = 512 * disk.MIB  # The image is a sparse file, so spare room costs nothing.
+LEAST_MEMORY = 128
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("in QEMU").add_argument
+    add("--cores", metavar="N", type=positive, help=f"processors (default: {qemu.Machine.cores})")
+    add("--memory", metavar="MIB", type=positive, help=f"memory (default: {qemu.Machine.memory})")
+    add("--kvm", action="store_true", default=None, help="use KVM instead of emulation")
+    add("--icount", metavar="SHIFT", type=int, choices=range(11),
+        help="let every instruction take 2^SHIFT ns, so that times repeat exactly")
+    add("--cold", action="store_true", default=None,
+        help="boot from power-on instead of from the saved state")
+    add("--firmware", metavar=("CODE", "VARS"), nargs=2, type=Path, help="OVMF's two files")
+    add("--qemu-args", metavar="ARGS", action="append", help="more arguments for QEMU")
+    add("--serial-log", metavar="FILE", type=Path, help="add the serial port's output to FILE")
+    add("--patience", metavar="SECONDS", type=positive,
+        help="the silence after which the machine is reset (default: 60 + 3 * timeout)")
+
+
+def check_options(args: argparse.Namespace) -> None:
+    if args.kvm and args.icount is not None:
+        raise BadInput("--icount needs emulation, so it does not go with --kvm")
+    if args.memory and args.memory < LEAST_MEMORY:
+        raise BadInput(f"--memory is in MiB, and the firmware needs at least {LEAST_MEMORY}")
+    if args.serial_log:
+        open(args.serial_log, "ab").close()  # Better to fail now than after the run.
+
+
+def _machine(args: argparse.Namespace) -> qemu.Machine:
+    return qemu.Machine(
+        cores=args.cores or qemu.Machine.cores, memory=args.memory or qemu.Machine.memory,
+        icount=args.icount, kvm=bool(args.kvm),
+        firmware=(args.firmware[0], args.firmware[1]) if args.firmware else None,
+        hardware=tuple(sources.split_flags("--qemu-args", args.qemu_args or [])))
+
+
+def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
+    cases, timeout = built.extent(plan)
+    files = {disk.BOOT_FILE: built.program.efi.read_bytes(), disk.PLAN_FILE: plan.read_bytes()}
+    image = built.folder / "stick.img"
+    disk.create(image, files, SCRATCH_STICK + disk.size_for(files, cases))
+    machine = _machine(args)
+    # With --icount, one second of the machine's time can take several real seconds.
+    slowdown = 1 if args.icount is None else 10
+    # A saved state cannot hold a real processor's counters, nor devices that --qemu-args adds.
+    cold = args.cold or machine.kvm or bool(machine.hardware)
+    serial = io.BytesIO()
+    try:
+        boot.run_to_end(image, boot.Boots(
+            machine, cold, args.patience or (60 + 3 * timeout) * slowdown, serial))
+    except Unfinished:
+        (folder / "serial.log").write_bytes(serial.getvalue())
+        raise
+    finally:
+        for name, contents in boot.run_files(image).items():
+            (folder / name).write_bytes(contents)
+        run_folder.keep_program(built.program.elf, folder)
+        if args.serial_log:
+            with open(args.serial_log, "ab") as log:
+                log.write(serial.getvalue())
