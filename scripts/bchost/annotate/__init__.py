@@ -29,7 +29,7 @@ class Annotation:
 
     @property
     def period(self) -> str:
-        """What modelled totals are for. Samples find an inner loop, but not how often it ran."""
+        """The unit of modelled totals. Samples find an inner loop, but not how often it ran."""
         return "iteration" if self.executions else "trip of the inner loop"
 
     @cached_property
@@ -45,7 +45,7 @@ class Annotation:
 
     @cached_property
     def longest_chain(self) -> chain.Chain:
-        """With its cycles per period. Empty if it is too short to matter."""
+        """The chain, with its cycles per `period`. It is empty if it is too short to matter."""
         nothing, costs = chain.Chain(set(), 0, False), self.model.costs
         if not self.path:
             return nothing
@@ -63,7 +63,7 @@ class Annotation:
     def modelled_cycles(self) -> float | None:
         if not self.model.prediction:
             return None
-        # llvm-mca takes no load to depend on a store.
+        # llvm-mca assumes that no load depends on a store, so it misses a chain through memory.
         unseen = self.longest_chain.cycles if self.longest_chain.through_memory else 0
         return max(self.model.prediction.cycles, unseen)
 

@@ -28,14 +28,14 @@ class Result(NamedTuple):
 
 
 def rough_latency(instruction: Instruction) -> int:
-    """Enough to rank chains where there is no model of the core."""
+    """A guess that is good enough to rank chains when there is no model of the core."""
     slow = {"div": 15, "sqrt": 15, "mul": 3, "mov": 0}
     cycles = next((cycles for part, cycles in slow.items() if part in instruction.mnemonic), 1)
     return cycles + LOAD_CYCLES * instruction.touches_memory
 
 
 def delays(instruction: Instruction, uses: Access, latency: int) -> dict[str, int]:
-    """From each input to the result. A register operand does not wait for the load beside it."""
+    """The cycles from each input to the result. A register input skips the time of a load."""
     load = VECTOR_LOAD_CYCLES if "mm" in instruction.text else LOAD_CYCLES
     direct = max(latency - load, 1) if any(map(is_memory, uses.reads)) else latency
     return {**{place: latency if is_memory(place) else direct for place in sorted(uses.reads)},
@@ -55,7 +55,7 @@ def run_dataflow(path: list[Instruction], latencies: list[int]) -> list[list[Res
                                 for place, delay in waits.items() if place in latest),
                                default=(0, ""))
             results.append(Result(ready, trip, instruction, latest.get(place), is_memory(place)))
-            # The same text is the same place only while its registers stand still.
+            # A memory operand names the same address again only if its registers never change.
             latest.update((place, results[-1]) for place in uses.writes
                           if not (is_memory(place) and registers(place) & moving))
     return trips
@@ -63,7 +63,8 @@ def run_dataflow(path: list[Instruction], latencies: list[int]) -> list[list[Res
 
 def longest(path: list[Instruction], latencies: list[int]) -> Chain:
     trips = run_dataflow(path, latencies)
-    # The result that falls behind fastest hangs on the chain; its past leads into it.
+    # The result whose time grows most from trip to trip depends on the longest chain, so following
+    # what it waited for leads into that chain.
     last, middle = max(zip(trips[-1], trips[TRIPS // 2 - 1]),
                        key=lambda pair: (pair[0].ready - pair[1].ready, pair[0].ready))
     links = []

@@ -23,7 +23,7 @@ class Instruction(NamedTuple):
 
     @property
     def target(self) -> int | None:
-        """Of a direct jump or call."""
+        """The address that a direct jump or call goes to."""
         found = re.match(r"(?:j\w+|call|loop\w*) ([0-9a-f]+)(?: <|$)", PREFIXES.sub("", self.text))
         return int(found[1], 16) if found else None
 
@@ -43,7 +43,7 @@ class Function(NamedTuple):
 
 
 def functions(program: Program) -> list[Function]:
-    """In order, without aliases and inner labels. A label without a size reaches to the next."""
+    """Lists functions by address, without aliases. One that has no size ends at the next."""
     table = program.binutils("nm", "--numeric-sort", "--print-size", "--synthetic", "--demangle")
     symbols = sorted(((int(start, 16), int(size or "0", 16), name) for start, size, name
                       in re.findall(r"^(\w{16}) (\w{16})? ?[TtWi] (.*)", table, re.M)),

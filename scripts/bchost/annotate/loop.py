@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..results import Json
 from .disassembly import Disassembler, Function, Instruction
 
-GAP_SHOWN = 6  # So many idle instructions between two that ran are listed too.
+GAP_SHOWN = 6  # Up to this many instructions that never ran are listed between two that did.
 REACH = 2000  # Following every call into a library would list most of it.
 
 
@@ -24,7 +24,7 @@ def reachable(disassembler: Disassembler, start: int, stop: int) -> set[int]:
             queue.append(instruction.target)
         if instruction.falls_through:
             queue.append(instruction.following)
-    # What leads up to the first loop is padding and the count's set-up.
+    # The instructions before the first loop only align it and load its count, so they are dropped.
     targets = {each.target for each in map(disassembler.at, seen) if each}
     while start not in targets and (lead := disassembler.at(start)) and lead.target is None \
             and start in seen:

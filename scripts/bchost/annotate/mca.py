@@ -74,7 +74,7 @@ class Mca:
         return done.stdout
 
     def report(self, lines: list[str], *options: str) -> tuple[Json, list[dict[str, float]]]:
-        """The report, and the pressure on the ports of each line and then of all together."""
+        """Returns the report and the port pressure of each line, with the total at the end."""
         whole = json.loads(self.output(lines, "-json", *options))
         region, ports = whole["CodeRegions"][0], whole["TargetInfo"]["Resources"]
         if len(region["Instructions"]) != len(lines):
@@ -86,7 +86,7 @@ class Mca:
         return region, pressure
 
     def model_in_use(self) -> str:
-        """Told by the names of its ports: many processors silently borrow another's model."""
+        """Tells the model by its ports' names, as LLVM often substitutes another core's."""
         ports = json.loads(self.output(["nop"], "-json"))["TargetInfo"]["Resources"]
         return models.model_with_port(ports[0])
 

@@ -11,7 +11,7 @@ class Target(NamedTuple):
     model: str
 
 
-# By the start of the names of its ports.
+# LLVM's models, keyed by the prefix that the names of their ports have.
 MODELS = {
     "SB": "Sandy Bridge", "HW": "Haswell", "BW": "Broadwell", "SKL": "Skylake",
     "SKX": "Skylake Server", "ICX": "Ice Lake", "ADLP": "Alder Lake P-core",
@@ -21,7 +21,7 @@ MODELS = {
 }
 PORT_PREFIX = re.compile("|".join(MODELS))
 
-# By the record's `uarch`: the name to ask for, and the model that must answer.
+# For each `uarch` of a record, the -mcpu to pass and the model that llvm-mca must then use.
 CORES = {
     "Sandy Bridge": Target("sandybridge", "Sandy Bridge"),
     "Ivy Bridge": Target("ivybridge", "Sandy Bridge"),
@@ -46,7 +46,7 @@ CORES = {
     "Zen 4": Target("znver4", "Zen 4"),
     "Zen 5": Target("znver5", "Zen 5"),
 }
-# Server versions of a core have other vector ports. By `uarch` and CPUID's model.
+# Server versions of a core have other vector ports. The key is `uarch` and CPUID's model.
 SERVERS = {
     ("Skylake", 0x55): Target("skylake-avx512", "Skylake Server"),
     ("Golden Cove", 0x8f): Target("sapphirerapids", "Sapphire Rapids"),

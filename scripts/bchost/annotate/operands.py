@@ -7,7 +7,7 @@ from .disassembly import PREFIXES, Instruction
 
 REGISTER = re.compile(r"\b(?:[re]?([a-d])x|([a-d])[lh]|[re]?(si|di|bp|sp)l?|(r\d+)[dwb]?"
                       r"|[xyz](mm\d+)|(k[0-7]))\b")
-NARROW = re.compile(r"[a-d][lhx]|(si|di|bp|sp)l?|r\d+[wb]")  # Written, they merge with the rest.
+NARROW = re.compile(r"[a-d][lhx]|(si|di|bp|sp)l?|r\d+[wb]")  # A write keeps the other bits.
 
 # Unless it is in one of these, an instruction reads all its operands and writes the first.
 WRITES_NONE = re.compile(r"cmp|test|bt|push|j\w+|call|prefetch\w*|clflush\w*|v?u?comis[sd]|v?ptest"

@@ -34,7 +34,7 @@ class Branches:
 
 def walk(code: dict[int, Instruction], executions: dict[int, float], start: int,
          wrap: int) -> list[Instruction]:
-    """From `start` round to it again, with calls in line and inner loops unrolled; or nothing."""
+    """Follows the code from `start` back to it, through calls and inner loops. Empty if lost."""
     branches = Branches(executions)
     path: list[Instruction] = []
     returns: list[int] = []
@@ -86,7 +86,7 @@ def usual_path(instructions: list[Instruction], executions: dict[int, float]) ->
 
 
 def hot_loop(instructions: list[Instruction], samples: Counter[int], total: int) -> Trace | None:
-    """Without execution counts: a loop with no fork in it that has most of the samples."""
+    """Finds a branch-free loop that has most of the samples, for a case that was not stepped."""
     index = {instruction.address: at for at, instruction in enumerate(instructions)}
     for end, branch in enumerate(instructions):
         if branch.mnemonic == "call" or branch.target is None or branch.target not in index:

@@ -12,7 +12,7 @@ from .errors import BadInput
 
 HOME = Path(__file__).resolve().parents[2]
 
-# These are meant for the user's kernels, or belong to a make that called us.
+# These variables are meant for the user's kernels, or come from a make that started this command.
 NOT_FOR_THE_PARTS = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS",
                      "MAKELEVEL"}
 

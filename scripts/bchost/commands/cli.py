@@ -56,7 +56,7 @@ def main(argv: list[str]) -> int:
         return Status.BAD_INPUT
     name = main_parser().parse_args(argv[:1]).command
     parser = command_parser(name)
-    # Unwinding removes the scratch files and keeps what has been measured.
+    # Exiting through an exception removes the scratch files and keeps the results so far.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         words = parser.get_default("spell_out")(_join_flags(argv[1:]))

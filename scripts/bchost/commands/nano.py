@@ -14,7 +14,7 @@ from . import image, run as run_command
 
 ONLY_FOR_A_STICK = ["size", "sign", "force"]
 ONLY_FOR_A_RUN = ["on", "output", *run_command.PLATFORM_OPTIONS]
-LINUX_STEPS = 40_000  # The port's own budget is too small for the usual thousand copies.
+LINUX_STEPS = 40_000  # Linux's default for `steps` is too small for the usual 1000 copies.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--image", metavar="FILE", type=Path, help="write a disk image")
     image.add_stick_arguments(group, where)
     parser.set_defaults(spell_out=options.spell_out, on=None)
-    # Debugging information would hold scratch paths, so no two builds would have one id.
+    # Debugging information would hold scratch paths, so every build would get a new id.
     parser.set_defaults(builtin=False, cflags=["-g0"], libs=[], event_data=[])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 MARGIN = 0.01
 BOOTS_NEEDED = 3
-ROUNDING = 1e-9  # 11 / 10 is not above 1 + 10%, whatever binary fractions make of the two.
+ROUNDING = 1e-9  # Without this allowance, rounding could put 11 / 10 above a limit of 10%.
 
 
 class Change(NamedTuple):
@@ -34,8 +34,9 @@ def unjudged(old: list[float], new: list[float], obstacle: str) -> Change:
 
 
 def welch_half_width(old: list[float], new: list[float]) -> float:
-    """Of the 95% interval for a difference of means, with no assumption of equal variances."""
-    from scipy.special import stdtrit  # type: ignore[import]  # Slow; exact counts do without.
+    """Half the width of Welch's 95% interval for a difference of means."""
+    # SciPy is slow to import, and a comparison of exact counts never gets here.
+    from scipy.special import stdtrit  # type: ignore[import]
 
     parts = [(statistics.variance(side) / len(side), len(side) - 1) for side in (old, new)]
     variance = sum(part for part, _ in parts)

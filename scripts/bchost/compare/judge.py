@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 
 def find(case: Case, name: str) -> Metric | None:
-    """By key or label, spelt as freely as in a plan."""
+    """Finds a metric by its key or label, which may be spelt as freely as in a plan."""
     def plain(text: str) -> str:
         return text.casefold().replace(":", ".")
 
@@ -29,14 +29,14 @@ def find(case: Case, name: str) -> Metric | None:
 
 
 def default_metric(cases: list[Case]) -> str:
-    """The first that says something about speed on both sides."""
+    """The first of DEFAULT_METRICS that every case has, other than from an emulator's clock."""
     usable = (key for key in DEFAULT_METRICS if all(
         case.value(key) is not None and case.metrics[key].source != "emulated" for case in cases))
     return next(usable, "ns")
 
 
 def by_status(old: list[Case], new: list[Case], gated: bool) -> Outcome | None:
-    """The outcome, unless both sides ran well at every boot."""
+    """Judges a case that is missing or did not end well. Returns None if every boot was ok."""
     lost = Status.FAILED if gated and any(case.status == "ok" for case in old) else Status.OK
     if not new:
         return Outcome("missing", "it is not among the new results", lost)
@@ -65,7 +65,7 @@ def figures(cases: list[Case], name: str, side: str) -> list[Metric] | str:
 
 
 def is_exact(metrics: list[Metric]) -> bool:
-    """Stepped, or counted to the same number of instructions in every round of every boot."""
+    """Whether every boot gave one value, by stepping or as a constant instruction count."""
     return len({metric.value for metric in metrics}) == 1 and all(
         metric.exact or metric.key == "instructions" and metric.ci and len(set(metric.rounds)) == 1
         for metric in metrics)

@@ -1,7 +1,7 @@
 """Turns each piece of code into bytes.
 
-Each is assembled by itself, so its labels may repeat in the copies, and nothing in one row can
-bear on the next.
+Each piece is assembled by itself. So its labels may repeat in the copies, and a directive in one
+row of a batch cannot affect the next.
 """
 
 import os
@@ -19,13 +19,13 @@ from .options import PIECES, Row
 MOST_BYTES = 256 << 20  # Of all the copies in one image.
 MOST_REPEATS = 1 << 24
 
-# The forms that Intel's manual recommends, then the last of them behind more prefixes.
+# The NOPs of 1 to 9 bytes are those that Intel's manual recommends. Longer ones add prefixes.
 NOPS = ["90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000", "0f1f8000000000",
         "0f1f840000000000", "660f1f840000000000",
         *("66" * prefixes + "2e0f1f840000000000" for prefixes in range(1, 7))]
 
 REPEAT = re.compile(r"(\d+)\*\|((?:\|\d+(?![\d*])|[^|])*)\|")
-# Only where a statement starts: elsewhere the bar is the assembler's `or`.
+# `|n` is a NOP only at the start of a statement. Elsewhere the bar is the assembler's `or`.
 NOP_RUN = re.compile(r"(^|[;:\n])((?:[ \t]*\|\d+)+)")
 
 Code = dict[str, bytes]  # By the keys of PIECES.
@@ -84,7 +84,7 @@ def _read_code(path: Path) -> bytes:
 
 
 def _assemble_texts(users: dict[str, tuple[Row, str]], folder: Path) -> dict[str, bytes]:
-    """`users` has the first row and option that each text occurs in."""
+    """`users` maps each text to the first row and option that have it, for error messages."""
     assembler = tools.find("as")
     objects = [folder / f"{number}.o" for number in range(len(users))]
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))

@@ -24,7 +24,7 @@ FILTERS = {"MSR_RSP0": "msr_1a6", "MSR_RSP1": "msr_1a7", "MSR_3F6H": "msr_3f6", 
 LIMITS = {"CMSK": 0xff, "CTR": FIRST_FIXED + COUNTERS - 1, **dict.fromkeys(FILTERS, UINT64_MAX)}
 SPELLINGS = {name.upper(): name for name in (*SWITCHES, *LIMITS)}
 
-# The one filter that an event obeys, should a line set several.
+# If a line sets several filters, its event and umask decide which one applies.
 OBEYED = [(r"B7\.02|BB\...|2B\...", "MSR_RSP1"), (r"B7\...|2A\...", "MSR_RSP0"),
           (r"CD\...|D0\...|0B\.10", "MSR_3F6H"), (r"C6\...|AD\.40|C2\.04", "MSR_PF")]
 
@@ -124,7 +124,7 @@ def _msr(line: str) -> Event:
         raise BadInput(f"more writes than the limit of {MOST_WRITES}")
     read, *name = rest[0].split(None, 1)
     writes = ",".join(map(_write, first.split(".")))
-    # One register is often read behind several set-ups, and each needs a key.
+    # One MSR is often read after different writes, so the key includes a checksum of them.
     return Event(name[0] if name else read,
                  f"msr:{_address(read)}:{zlib.crc32(writes.encode()):08x}", writes)
 

@@ -10,15 +10,15 @@ from . import event_files
 from .assembly import MOST_BYTES, Code
 from .options import Row
 
-ROWS_PER_FILE = 100  # The compiler's time grows faster than a file, and files compile in parallel.
+ROWS_PER_FILE = 100  # Small files compile in parallel, and take less time per row than large ones.
 MARKERS = {(0xF0B513B1C2813F04).to_bytes(8, "little"): "bc_pause",
            (0xE0B513B1C2813F04).to_bytes(8, "little"): "bc_resume"}
 MARKER = re.compile(b"(%s)" % b"|".join(map(re.escape, MARKERS)))
-READ_BYTES = 32  # At most, of what stands in for a marker.
+READ_BYTES = 32  # The most code that replaces one marker.
 
 
 def _literal(text: str) -> str:
-    """A C string. Octal escapes leave a user's text no way out of it."""
+    """A C string literal. Octal escapes keep a user's text from ending it early."""
     escaped = re.sub(rb'[^ -~]|["\\?]', lambda found: b"\\%03o" % found[0][0],
                      text.encode(errors="replace"))
     return f'"{escaped.decode()}"'

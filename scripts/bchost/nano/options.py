@@ -14,7 +14,7 @@ from ..base.errors import BadInput
 
 INT32_MAX = 2**31 - 1
 
-# Each piece of code by the ending of its two options.
+# The pieces of code, keyed by the suffix of their options: "_init" is -asm_init and -code_init.
 PIECES = {"": "the code to measure",
           "_init": "runs before the first counter read of each sample",
           "_late_init": "runs after that read",
@@ -101,7 +101,7 @@ def add_to(group: "argparse._ActionsContainer") -> None:
 
 
 def _full_name(word: str) -> str:
-    """`-as` is -asm, since every other option that it starts also starts with that."""
+    """Expands a prefix. `-as` means -asm, because all its other matches start with -asm."""
     if word in UNSUPPORTED:
         raise BadInput(f"nanoBench's option {word} is not supported: {UNSUPPORTED[word]}")
     names = sorted(name for name in OPTIONS if name.startswith(word))

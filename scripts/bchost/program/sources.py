@@ -58,7 +58,7 @@ def _compile(source: Path, flags: Sequence[str], out: Path) -> Path:
     command = [*cache, *_compiler(LANGUAGES[source.suffix]), *DEFAULT_FLAGS,
                "-I", str(places.parts() / "include"), *flags,
                "-MD", "-MF", str(out.with_suffix(".d")), "-c", name, "-o", str(out)]
-    # In its depend mode ccache adds no second pass of the preprocessor to a changed file.
+    # In its depend mode, ccache does not run the preprocessor a second time on a changed file.
     env = {**os.environ, "CCACHE_DIR": str(places.cache("objects")), "CCACHE_DEPEND": "1",
            "CCACHE_MAXSIZE": "500M"}
     if subprocess.run(command, env=env, stdout=sys.stderr).returncode != 0:

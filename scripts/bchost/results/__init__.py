@@ -29,7 +29,7 @@ def load(path: Path, run: int | None = None) -> Run:
 def load_all(path: Path) -> tuple[list[Run], list[str]]:
     """Every readable run, oldest first, and what is wrong with each of the others.
 
-    The newest must be readable, lest an older one be taken for it.
+    An unreadable newest run is an error, so that an older run is never mistaken for it.
     """
     runs, unreadable = [], []
     *older, (_, read_newest) = index_of(path)
@@ -60,7 +60,7 @@ def index_of(path: Path) -> Index:
 
 
 def index_of_folder(path: Path) -> Index:
-    """A stick, its barecycle folder, or the results folder in that."""
+    """`path` may be a stick, its barecycle folder, or the results folder inside that."""
     found = (index_of_volume(volumes.Folder(path), results, path)
              for results in ("barecycle/results", "results", "."))
     return next(filter(None, found), [])

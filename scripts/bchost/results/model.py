@@ -117,7 +117,7 @@ class Run:
 
     @property
     def problems(self) -> list[str]:
-        """What every view must say aloud about the record itself."""
+        """The faults of the record itself, which every view must report."""
         sentences = [f"run {self.id} is incomplete: {self.shortfall}"] if self.shortfall else []
         return sentences + self.errors + self.damage
 

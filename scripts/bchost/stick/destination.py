@@ -43,7 +43,7 @@ def check_folder(folder: Path, force: bool) -> None:
 
 @contextlib.contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the file's place once it is whole and on the medium."""
+    """Yields a temporary path, whose file replaces `path` once it is written and synced."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         yield draft

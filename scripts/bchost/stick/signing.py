@@ -34,11 +34,11 @@ def make_key_pair(key: Path, certificate: Path) -> None:
 
 def signed_files(efi: Path, key: Path, certificate: Path) -> dict[str, bytes]:
     """The signed program, and the certificate in the form that firmware menus read."""
-    # Converting it also leaves behind a private key that shares the certificate's file.
+    # The conversion also drops a private key that is in the same file as the certificate.
     der = tools.call("openssl", "x509", "-in", certificate, "-outform", "DER")
     pem, signed = efi.with_name("certificate.pem"), efi.with_name("signed.efi")
     pem.write_bytes(tools.call("openssl", "x509", "-inform", "DER", stdin=der))
-    # sbsign keeps the terminal, to ask for a passphrase.
+    # sbsign inherits the terminal, so that it can ask for a passphrase.
     command = [tools.find("sbsign"), "--key", str(key), "--cert", str(pem), "--output", str(signed)]
     if subprocess.run([*command, str(efi)], stdout=sys.stderr).returncode != 0:
         raise BadInput(f"could not sign with {key}; is it the private key of {certificate}?")

@@ -11,7 +11,8 @@ from .text import number, size
 AGREEMENT = 1.3  # Within this factor the model explains the measurement.
 TIE = 1.05
 TOPDOWN_SHARE = 0.3
-MISSES = {"llc-misses": 100, "l2-misses": 30, "dtlb-misses": 20, "l1d-misses": 8}  # Least cycles.
+# For each kind of miss, the fewest cycles that one costs.
+MISSES = {"llc-misses": 100, "l2-misses": 30, "dtlb-misses": 20, "l1d-misses": 8}
 
 
 def modelled_limit(prediction: Prediction, chain: Chain) -> str:
@@ -25,7 +26,7 @@ def modelled_limit(prediction: Prediction, chain: Chain) -> str:
 
 
 def counted_limit(annotation: Annotation) -> str:
-    """From top-down shares and misses, where they were counted and show a culprit."""
+    """Names the limit from counted top-down shares or misses. Empty if they show none."""
     case = annotation.case
     for key, culprit in ("topdown-bad-speculation", "mispredicted branches"), \
                         ("topdown-frontend", "the front end"):

@@ -13,7 +13,10 @@ def one_line(text: str) -> str:
 
 
 def costs(annotation: Annotation) -> tuple[dict[str, dict[int, int]], int]:
-    """Counts by event and address, and the iterations they stand for: the format has integers."""
+    """Returns counts by event and address, and how many iterations they cover.
+
+    The format allows only integers, so fractional counts are scaled to 1000 iterations.
+    """
     executions = annotation.executions
     iterations = 1 if all(count == int(count) for count in executions.values()) else 1000
     events = {"Ir": {address: round(count * iterations) for address, count in executions.items()},

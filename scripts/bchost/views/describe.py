@@ -51,7 +51,7 @@ def adapter(display: Json) -> str:
 
 
 def machine(run: Run) -> Iterator[tuple[str, str]]:
-    """The facts that a reader needs to judge the figures. Like cores share their lines."""
+    """The facts that a reader needs to judge the figures. Identical cores share a line."""
     alike: dict[tuple[str, str], list[str]] = {}
     for core in run.header.get("cores", []):
         alike.setdefault((processor(core), counters(core)), []).append(str(core["cpu"]))
@@ -84,7 +84,7 @@ def on_several_cpus(cases: list[Case]) -> bool:
 
 
 def measured(case: Case) -> list[Metric]:
-    """The metrics that have a value, the most telling first."""
+    """The metrics that have a value, the most useful first."""
     order = dict.fromkeys([*FIRST_METRICS, *(k for k in case.metrics if k not in LAST_METRICS),
                            *LAST_METRICS])
     return [case.metrics[key] for key in order if case.value(key) is not None]

@@ -8,7 +8,7 @@ from ..results.program import Place, Program
 
 
 def calls(fault: Json) -> list[int]:
-    """Innermost first. A return address lies behind its call, perhaps on the next line."""
+    """An address inside each call on the stack. A return address may be on the next line."""
     return [address - 1 for address in fault.get("stack", [])]
 
 
@@ -30,7 +30,7 @@ class Faults:
         fault = case.record.get("fault")
         if not fault:
             return
-        # The reason has usually named both already.
+        # The case's reason usually names the fault's kind and address already.
         facts = [fault[key] for key in ("kind", "address") if key in fault]
         if case.status == "fault" and not all(fact in case.reason for fact in facts):
             yield " at address ".join(facts)

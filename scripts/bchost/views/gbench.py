@@ -28,7 +28,7 @@ def context(run: Run) -> Json:
 
 
 def figures(case: Case) -> Json:
-    """One entry, not one per round: a U test on rounds would take one boot for many."""
+    """One entry per case. compare.py's U test would mistake rounds for independent runs."""
     ns, work = case.value("ns"), case.record.get("work", {})
     entry: Json = {metric.key: metric.value for metric in describe.measured(case)
                    if metric.key != "ns"}

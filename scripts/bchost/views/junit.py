@@ -8,7 +8,7 @@ from . import describe
 from .faults import Faults
 from .text import number, printable, spread
 
-OUTCOMES = {"skipped": "skipped", "failed": "failure"}  # Any other but ok is an error.
+OUTCOMES = {"skipped": "skipped", "failed": "failure"}  # Other statuses but ok are errors.
 
 
 def add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
@@ -50,7 +50,7 @@ def render(run: Run) -> str:
         for case in cases:
             add_case(suite, case, with_cpu, faults)
     if not run.complete:
-        # The cases that never ran would otherwise pass by their absence.
+        # Without this error, a CI system would not notice the cases that never ran.
         test = add(add_suite(root, run, "barecycle"), "testcase", classname="barecycle",
                    name="the run is complete")
         add(test, "error", "\n".join(describe.warnings(run)), message=run.problems[0])

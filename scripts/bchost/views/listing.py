@@ -31,7 +31,7 @@ def ports(cost: Cost) -> str:
 
 
 def figures(annotation: Annotation, address: int) -> dict[str, str]:
-    """By column heading."""
+    """The figures of one instruction, keyed by column heading."""
     row = {}
     if annotation.executions:
         row["runs"] = number(annotation.executions.get(address, 0))
@@ -47,7 +47,7 @@ def figures(annotation: Annotation, address: int) -> dict[str, str]:
 
 @functools.cache
 def source_lines(file: str, run_time: str) -> list[str]:
-    """Nothing if the file is gone, or was saved after the run and may hold other code now."""
+    """Returns no lines if the file is gone, or was saved after the run and may have changed."""
     try:
         saved = datetime.datetime.fromtimestamp(int(os.stat(file).st_mtime), datetime.timezone.utc)
         if not os.path.isfile(file) or run_time and saved.isoformat()[:19] > run_time:

@@ -13,14 +13,14 @@ SWITCHES = ["range", "no_normalization", "remove_empty_events", "verbose"]
 INTEL_FIXED = {"instructions": "Instructions retired", "cycles": "Core cycles",
                "ref-cycles": "Reference cycles"}
 AMD_FIXED = {"msr:0xe7": "MPERF", "msr:0xe8": "APERF"}
-FIXED_EVENTS = [*INTEL_FIXED, *AMD_FIXED]  # An image may be booted on either.
+FIXED_EVENTS = [*INTEL_FIXED, *AMD_FIXED]  # An image may boot on either vendor's processor.
 AMD_VENDORS = ("AuthenticAMD", "HygonGenuine")
-# What nanoBench would have measured too. Any other source is named beside its figure.
+# nanoBench has these sources too. A figure from any other source is labelled with it.
 PLAIN_SOURCES = ("counted", "timed")
 
 
 def number(value: float, places: int) -> str:
-    """Halves go away from zero, and zero has no sign."""
+    """Rounds halves away from zero, and never writes a negative zero."""
     with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
         return f"{decimal.Decimal(str(value)):z.{places}f}"
 
@@ -32,7 +32,7 @@ def _names(run: Run, case: Case, switches: list[str]) -> Iterator[tuple[str, str
         yield from ((key, metric.label) for key, metric in case.metrics.items())
         return
     if "fixed_counters" in switches:
-        # Where AMD's two are out of reach for good, the other three can be stepped or estimated.
+        # If AMD's two events cannot be read at all, Intel's three can be stepped or estimated.
         is_amd = (run.core(case.cpu).get("vendor") in AMD_VENDORS
                   and run.header.get("platform") not in ("emulated", "linux"))
         yield from {"ticks": "RDTSC", **(AMD_FIXED if is_amd else INTEL_FIXED)}.items()
@@ -42,7 +42,7 @@ def _names(run: Run, case: Case, switches: list[str]) -> Iterator[tuple[str, str
 
 
 def _figure(case: Case, metric: Json, switches: list[str]) -> str:
-    """Empty if it is to be left out."""
+    """The text of one figure, or an empty string if its line is to be left out."""
     if metric["source"] == "absent":
         return f"absent ({metric['reason']})"
     method, readings = case.record.get("method", {}), metric.get("readings", {})
@@ -90,7 +90,7 @@ def _heading(run: Run, case: Case) -> Iterator[str]:
 
 
 def _warn(run: Run) -> None:
-    """On standard error, since scripts take every line of the output for a figure."""
+    """Warns on standard error, since scripts take every line of the output for a figure."""
     for warning in run.header.get("warnings", []):
         text.warn(warning)
     for case in run.cases:

@@ -28,7 +28,7 @@ FIRMWARE = [
 
 @dataclass(frozen=True)
 class Machine:
-    """All that the firmware can see, but for what is on the stick."""
+    """Everything that the firmware can see of the machine, except the contents of the stick."""
 
     cores: int = 2
     memory: int = 1024  # MiB
@@ -67,7 +67,7 @@ class Vm:
         assert process.stdin and process.stdout
         self.process = process
         self.serial = bytearray()  # All that the machine has written so far.
-        self.ended = False  # There will be no more.
+        self.ended = False  # Whether QEMU has closed the serial port.
         self._keys, self._port = process.stdin, process.stdout
         self._monitor, self._messages = monitor, messages
         self._replies: IO[bytes] | None = None

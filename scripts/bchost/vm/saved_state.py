@@ -31,25 +31,25 @@ ICOUNT_WHILE_SAVING = 7
 
 
 def _signal(go: bool) -> list[str]:
-    """A port whose value is not part of the saved state, so it tells the stub when to go on."""
+    """Adds an I/O port whose value is not saved. resume.c polls it to learn of the restore."""
     return ["-chardev", "null,id=resume",
             "-device", f"isa-debugcon,iobase=0x4f0,chardev=resume,readback={int(go)}"]
 
 
 def _name(machine: qemu.Machine, stub: bytes) -> str:
-    """Changes with anything that would make a saved state stale."""
+    """A hash of everything that would make a saved state stale if it changed."""
     files = [Path(tools.find(qemu.PROGRAM)), *machine.firmware_files()]
     stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return hashlib.sha256(repr((machine.arguments(), stamps)).encode() + stub).hexdigest()[:16]
 
 
 def _checksum(state: Path) -> str:
-    """QEMU restores damaged memory without noticing."""
+    """A state needs a checksum because QEMU restores damaged memory without noticing."""
     return f"{zlib.crc32(state.read_bytes()):08x}"
 
 
 def _outlast(vm: qemu.Vm, query: str, *passing: str) -> str:
-    """The first status that is not a passing one, or the last one seen when time is up."""
+    """Polls until the status is none of `passing` or time is up, and returns that status."""
     deadline = time.monotonic() + RESUME_SECONDS
     while (status := str(vm.qmp(query)["status"])) in passing and time.monotonic() < deadline:
         time.sleep(0.02)
