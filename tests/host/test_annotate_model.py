@@ -9,6 +9,8 @@ import subprocess
 import pytest
 
 from bchost.annotate import mca, models
+from bchost.base import places
+from bchost.events import designs
 from bchost.results.program import as_written
 from records import CORE, case, counted, flat, record, save
 
@@ -158,10 +160,10 @@ def test_fractions_of_an_execution_survive_in_callgrind_format(annotate):
     assert "in 1000 iterations" in done.text and "summary: 8000" in done.text
 
 
-def test_each_core_in_the_table_is_a_design_that_gets_its_own_model(root):
-    designs = (root / "pmu/designs.c").read_text()
+def test_each_core_in_the_table_is_a_design_that_gets_its_own_model():
+    known = {model.uarch for model in designs.load(places.parts())[1]}
     names = [*models.CORES, *(name for name, _ in models.SERVERS)]
-    assert [name for name in names if f'{{"{name}",' not in designs] == []
+    assert [name for name in names if name not in known] == []
     borrowing = {target.mcpu for target in {*models.CORES.values(), *models.SERVERS.values()}
                  if mca.Mca(mca.newest_installed(), target.mcpu).model_in_use() != target.model}
     assert borrowing <= {"meteorlake", "lunarlake", "gracemont", "znver5"}  # As in LLVM 19.
