@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from ..base import elf
+from ..base import elf, places
 from ..base.errors import BadInput
 from ..nano import assembly, kernels, options
 from ..views.nano import print_nano
@@ -55,6 +55,7 @@ def _fit_machine(args: argparse.Namespace, rows: list[options.Row]) -> None:
 
 def run(args: argparse.Namespace) -> int:
     elf.import_in_background()
+    places.parts()  # In a checkout this runs make, which gives the import time to finish.
     for_stick = bool(args.image or args.dir)
     _check_options(args, for_stick)
     rows = options.read_batch(args) if args.batch else [options.Row(args)]
