@@ -1,7 +1,7 @@
 # `make run` boots the built-in tour in QEMU; `make test` runs the tests. Each installs what it needs.
 # The parts that the barecycle command links with are built into build/parts.
 
-.PHONY: all parts run test test-slow unit-tests fuzz clean
+.PHONY: all parts run test test-slow unit-tests clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -21,7 +21,7 @@ test: setup
 
 test-slow: setup
 	@$(SUBMAKE) -s parts build/tests/libmodel.so build/tests/disable_core.efi
-	@$(MAKE) --no-print-directory fuzz FUZZ_FLAGS='-seed=1 -runs=20000 -max_total_time=45'
+	@$(SUBMAKE) -s fuzz FUZZ_FLAGS='-seed=1 -runs=20000 -max_total_time=45'
 	$(PYTEST) -m slow tests
 
 clean:
@@ -30,7 +30,7 @@ clean:
 # Compiling. Each folder under build/obj holds the same sources compiled for one purpose.
 
 WARNINGS := -Wall -Wextra -Werror
-INCLUDES := -I. -Ibench -Ibench/include -Ipmu -Ibench/engine
+INCLUDES := -I. -Ibench -Ibench/include
 EFI_INCLUDES := -Iefi -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -DGNU_EFI_USE_MS_ABI
 LANGUAGE := -std=c11 -D_GNU_SOURCE $(INCLUDES)
 # Distributions turn these on by default, and they need support from an operating system.
@@ -98,7 +98,7 @@ build/parts/efi.ld: efi/efi.ld
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 
-build/tests/libunit.a: $(call objects,test,$(ENGINE) $(UNIT_SUPPORT) tests/model/*.c efi/x86/apic.c efi/x86/vectors.c)
+build/tests/libunit.a: $(call objects,test,$(ENGINE) $(UNIT_SUPPORT) tests/model/*.c bench/engine/inside/chains.S bench/engine/inside/flush.c efi/x86/apic.c efi/x86/vectors.c)
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) qcs $@ $^
 
@@ -107,20 +107,6 @@ build/tests/test_%: build/obj/test/tests/unit/test_%.o build/tests/libunit.a bui
 
 unit-tests: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
-
-FUZZ_FLAGS ?= -max_total_time=60
-FUZZED := tests/fuzz/plan.c tests/unit/host_port.c \
-    $(PMU_SOURCES) $(wildcard $(addprefix bench/engine/,plan*.c sweep.c text.c))
-
-build/tests/fuzz_plan: $(FUZZED) $(wildcard bench/engine/*.h) build/parts/events.o
-	@mkdir -p $(@D)
-	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	    -o $@ $(filter-out %.h,$^)
-
-fuzz: build/tests/fuzz_plan
-	@mkdir -p build/fuzz-corpus
-	$< -max_len=512 -verbosity=0 -print_final_stats=1 -artifact_prefix=build/ $(FUZZ_FLAGS) \
-	    build/fuzz-corpus tests/fuzz/plans
 
 include $(sort $(wildcard */rules.mk */*/rules.mk))
 -include $(shell find build/obj -name '*.d' 2> /dev/null)

@@ -27,7 +27,7 @@ static void prepare(void)
     if (mmap(&bc_mailbox, sizeof bc_mailbox, PROT_READ | PROT_WRITE, sharing | MAP_FIXED, -1, 0) ==
             MAP_FAILED ||
         counter_error == MAP_FAILED || pipe2(output, O_NONBLOCK) != 0)
-        err(EXIT_UNFINISHED, "cannot prepare for child processes");
+        err(OUTCOME_UNFINISHED, "cannot prepare for child processes");
     bc_mailbox.order = order;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
@@ -83,7 +83,7 @@ const char *port_enter(const struct counting *counting)
     perf_describe(counting, &counters);
     pid_t child = fork();
     if (child < 0)
-        err(EXIT_UNFINISHED, "cannot start a process");
+        err(OUTCOME_UNFINISHED, "cannot start a process");
     if (child == 0)
         become_child(&counters);
     wait_for(child, timeout_ms);

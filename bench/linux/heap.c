@@ -39,7 +39,7 @@ void *port_resize(void *block, size_t bytes)
     if (bytes > 0) {
         fresh = take(sizeof *fresh + bytes);
         if (!fresh)
-            err(EXIT_UNFINISHED, "cannot get %zu bytes", bytes);
+            err(OUTCOME_UNFINISHED, "cannot get %zu bytes", bytes);
         fresh->size = sizeof *fresh + bytes;
         if (old)
             memcpy(fresh->bytes, block, MIN(old->size - sizeof *old, bytes));

@@ -1,11 +1,8 @@
 /* The engine as a Linux program. The barecycle command also uses it to check plans and list
  * kernels. */
-#include <err.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <run.h>
 
@@ -18,52 +15,10 @@ struct options {
     int mode;
 };
 
-static int folder;
-static FILE *record;
-
-static FILE *create(const char *name)
-{
-    FILE *file = fdopen(openat(folder, name, O_WRONLY | O_CREAT | O_EXCL, 0666), "w");
-
-    if (!file)
-        err(EXIT_UNFINISHED, "cannot create %s", name);
-    return file;
-}
-
-void port_save_line(const char *line, size_t length)
-{
-    if (fwrite(line, 1, length, record) != length || fflush(record) != 0)
-        err(EXIT_UNFINISHED, "cannot write results.jsonl");
-}
-
-void port_save_view(const char *name, const struct text *content)
-{
-    FILE *file = create(name);
-
-    if (fwrite(content->bytes, 1, content->length, file) != content->length || fclose(file) != 0)
-        err(EXIT_UNFINISHED, "cannot write %s", name);
-}
-
-/* The barecycle command prints the table, so this only takes the progress line away. */
-void port_show(const char *rows)
-{
-    (void)rows;
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
-}
-
-bool port_progress(const struct progress *progress)
-{
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r\033[K[%zu/%zu] %.50s", progress->done + 1, progress->total,
-                progress->kernel);
-    return true;
-}
-
 static __attribute__((noreturn)) void refuse(const char *message)
 {
     fprintf(stderr, "%s\n", message);
-    exit(EXIT_BAD_INPUT);
+    exit(OUTCOME_BAD_INPUT);
 }
 
 static struct options parse_options(int argc, char **argv)
@@ -154,15 +109,12 @@ static int run_plan(const struct plan *plan, const char *path)
     cores_init(&cores, &machine);
     if (!cases_build(&cases, plan, &cores, &error))
         refuse(error.message);
-    folder = open(path, O_DIRECTORY);
-    if (folder < 0)
-        err(EXIT_BAD_INPUT, "cannot open %s", path);
-    record = create("results.jsonl");
+    outputs_open(path);
 
     run.plan = plan;
     run_begin(&run, 1);
     run_finish(&run);
-    return run.failures ? EXIT_FAILURES : 0;
+    return run.digest.failures ? OUTCOME_FAILURES : 0;
 }
 
 int main(int argc, char **argv)

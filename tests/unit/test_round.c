@@ -14,6 +14,11 @@
 
 struct mailbox bc_mailbox;
 
+/* What each chain takes at its two lengths: 4 and 52 times 64 multiplies of three cycles, or 4 and
+ * 24 times 192 adds. test_inside.c holds the real chains to these instructions. */
+static const uint64_t chain_cycles[CHAIN_COUNT][2] = {
+    [CHAIN_MULTIPLY] = {768, 9984}, [CHAIN_ADD] = {768, 4608}, [CHAIN_WIDE] = {768, 4608}};
+
 void port_counts(const struct counting *counting, const uint64_t *before, const uint64_t *after,
                  double *counts)
 {
@@ -28,7 +33,7 @@ static uint64_t ticks_for(uint64_t cycles)
 
 static struct round reduce_chain_of_adds(uint64_t multiply_slowdown)
 {
-    static double scratch[ROUND_SCRATCH];
+    static double scratch[SCRATCH_VALUES];
     struct round round = {.aggregate = stats_median, .operations = ADDS};
     struct pmu_pass pass = {.count = 1};
 
@@ -40,7 +45,7 @@ static struct round reduce_chain_of_adds(uint64_t multiply_slowdown)
                 (struct reading){.ticks = ticks_for(cycles), .after = {OVERHEAD + cycles}};
             for (enum chain chain = 0; chain < CHAIN_COUNT; chain++)
                 pair->chains[chain][longer] =
-                    ticks_for((CHAIN_SHORTER + longer * CHAIN_EXTRA(chain)) * CHAIN_CYCLES *
+                    ticks_for(chain_cycles[chain][longer] *
                               (chain == CHAIN_MULTIPLY ? multiply_slowdown : 1));
         }
     }

@@ -2,6 +2,8 @@
  *
  * The multiply is 32 bits wide because that takes three cycles on more cores than the 64-bit one.
  * All use registers alone: some cores fold a chain of immediates away. */
+#include "engine/port/chain.h"
+
     .intel_syntax noprefix
 
     .macro chain count, instruction, registers:vararg
@@ -30,13 +32,13 @@ bc_time_chain:
     cmp edi, 1
     je .Ladds
     ja .Lwide
-    chain 64, imul, r9d
+    chain (CHAIN_CYCLES / 3), imul, r9d
     jmp .Ldone
 .Ladds:
-    chain 192, add, r9d
+    chain CHAIN_CYCLES, add, r9d
     jmp .Ldone
 .Lwide:
-    chain 192, add, r9d, eax, edx
+    chain CHAIN_CYCLES, add, r9d, eax, edx
 .Ldone:
     lfence
     rdtsc

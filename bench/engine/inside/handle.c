@@ -1,33 +1,14 @@
 /* Entering and leaving a kernel, and the functions of barecycle.h that take its handle. */
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "inside.h"
 
 #define DEFAULT_MXCSR 0x1f80
-#define CACHE_LINE 64
 #define LARGEST_ALLOCATION ((size_t)1 << 44)
 
 static const struct order *const order = &bc_mailbox.order;
 static struct report *const report = &bc_mailbox.report;
-
-static __attribute__((noreturn, format(printf, 2, 0))) void
-end_with(enum status status, const char *format, va_list arguments)
-{
-    bc_tracer.timing = false;
-    report->ending.status = status;
-    vsnprintf(report->ending.reason, sizeof report->ending.reason, format, arguments);
-    bc_port_leave();
-}
-
-void bc_end(enum status status, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    end_with(status, format, arguments);
-}
 
 void bc_skip(struct bc *bc, const char *format, ...)
 {
@@ -35,7 +16,7 @@ void bc_skip(struct bc *bc, const char *format, ...)
 
     (void)bc;
     va_start(arguments, format);
-    end_with(STATUS_SKIPPED, format, arguments);
+    bc_end_with(STATUS_SKIPPED, format, arguments);
 }
 
 void bc_fail(struct bc *bc, const char *format, ...)
@@ -44,7 +25,7 @@ void bc_fail(struct bc *bc, const char *format, ...)
 
     (void)bc;
     va_start(arguments, format);
-    end_with(STATUS_FAILED, format, arguments);
+    bc_end_with(STATUS_FAILED, format, arguments);
 }
 
 void bc_run_constructors(void)
@@ -69,15 +50,6 @@ void bc_carry_out_order(void)
         bc_end(STATUS_FAILED, "%s", bc_sampler_complaint());
     report->ending.status = STATUS_OK;
     bc_port_leave();
-}
-
-void bc_log(const char *bytes, size_t length)
-{
-    size_t used = report->log_bytes;
-
-    if (used < MAX_LOG)
-        memcpy(report->log + used, bytes, length < MAX_LOG - used ? length : MAX_LOG - used);
-    report->log_bytes += length;
 }
 
 int64_t bc_param(struct bc *bc, const char *key)
@@ -113,12 +85,25 @@ uint64_t bc_random(struct bc *bc)
     return next_random(&bc->random);
 }
 
+static bool has_set(const char *name, size_t length)
+{
+    for (const char *at = order->features; *at; at += strcspn(at, ",") + 1)
+        if (strncmp(at, name, length) == 0 && at[length] == ',')
+            return true;
+    return false;
+}
+
 bool bc_has(struct bc *bc, const char *sets)
 {
-    char missing[32];
+    static const char separators[] = ", \t";
 
     (void)bc;
-    return bc_core_has(&order->cpu, sets, missing);
+    for (size_t length; *(sets += strspn(sets, separators)); sets += length) {
+        length = strcspn(sets, separators);
+        if (!has_set(sets, length))
+            return false;
+    }
+    return true;
 }
 
 static void *allocate(struct bc *bc, size_t bytes, size_t align, uint64_t *page_bytes)
@@ -153,21 +138,6 @@ void *bc_alloc_pages(struct bc *bc, size_t bytes, size_t page_bytes)
     if (used != page_bytes)
         bc_skip(bc, "%zu bytes are not to be had on pages of %zu KiB", bytes, page_bytes >> 10);
     return block;
-}
-
-void bc_flush(struct bc *bc, const void *start, size_t bytes)
-{
-    const char *end = (const char *)start + bytes;
-
-    (void)bc;
-    __asm__ volatile("mfence" ::: "memory");
-    for (const char *at = start; at < end; at += CACHE_LINE - (uintptr_t)at % CACHE_LINE) {
-        if (order->has_clflushopt)
-            __asm__ volatile("clflushopt %0" ::"m"(*at));
-        else
-            __asm__ volatile("clflush %0" ::"m"(*at));
-    }
-    __asm__ volatile("mfence" ::: "memory");
 }
 
 void *bc_display(struct bc *bc, enum bc_caching caching, size_t *bytes)

@@ -1,6 +1,6 @@
 /* Reading the counters around a sample. From the first reading to the second nothing here needs a
  * stack or changes a flag, and every register survives the first: a snippet owns them all. */
-#include "reads.h"
+#include "engine/inside/reads.h"
 
     .intel_syntax noprefix
 
@@ -197,7 +197,8 @@ bc_stop_:
     back_to_c
     ret
 
-/* With no_mem=1 it brings the one difference that it took, and the first reading stays 0. */
+/* A snippet with no_mem=1 reads one counter itself and arrives with the difference in R9:R8. That is
+ * stored as the second reading, and the first stays 0. */
     label bc_snippet_sum_
     shl r9, 32
     add r8, r9

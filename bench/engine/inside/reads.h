@@ -1,14 +1,14 @@
 /* The block that reads.S works from. Offsets are spelt out for the assembler; sampler.c checks
  * them. */
-#ifndef ENGINE_READS_H
-#define ENGINE_READS_H
+#ifndef ENGINE_INSIDE_READS_H
+#define ENGINE_INSIDE_READS_H
 
 #define READS_PMCS 20
 #define READS_MSRS 8
 
 #define READS_START 0       /* Which sequence takes the first reading, */
 #define READS_STOP 8        /* and which the second. */
-#define READS_START_MSRS 16 /* Where each enters its chains: the fewer reads, the later. */
+#define READS_START_MSRS 16 /* Where to jump into each row of reads, to skip the unused. */
 #define READS_START_PMCS 24
 #define READS_STOP_MSRS 32
 #define READS_STOP_PMCS 40
@@ -32,6 +32,7 @@
 #define MSR_READ_BYTES 20
 
 #ifndef __ASSEMBLER__
+#include <stdbool.h>
 #include <stdint.h>
 
 struct values {

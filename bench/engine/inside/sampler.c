@@ -10,7 +10,6 @@ _Static_assert(offsetof(struct reads, after) == READS_AFTER, "reads.h is out of 
 #define AREAS 5
 
 struct mailbox bc_mailbox IN_SHARED_PAGES;
-bool bc_hit_by_smi, bc_hit_by_nmi;
 
 static const struct order *const order = &bc_mailbox.order;
 static enum { BEFORE_LOOP, OWED, TIMING, TAKEN, AFTER_LOOP } state;

@@ -6,10 +6,12 @@
 #define HARNESS_STEPS 64
 #define MOST_STEPPED_ITERATIONS 64
 
+bool bc_hit_by_smi, bc_hit_by_nmi;
+
 static const struct order *const order = &bc_mailbox.order;
 static struct report *const report = &bc_mailbox.report;
 
-/* One half of a pair whose difference is `iterations`. */
+/* Describes the shorter or the longer sample of a pair. They differ by `iterations`. */
 static struct sample half(uint64_t iterations, bool paired, bool longer)
 {
     bool doubles = paired && longer && !order->kernel->snippet;
@@ -94,8 +96,10 @@ static bool next_for_stepping(unsigned turn, struct sample *next)
     return true;
 }
 
-/* The reference follows one sample of a pair and the other chains, which take as long, the other.
- * What a kernel loses in such a gap, its place in the caches for one, then cancels. */
+/* Timing a chain leaves a gap between two samples, in which a kernel can lose its place in the caches.
+ * So the multiply chain is timed after the shorter sample of a pair, and the two add chains, which
+ * together take as long, after the longer one. Both samples then follow an equal gap, and its
+ * effect cancels in their difference. */
 static void time_chains(struct pair *pair, bool after_longer)
 {
     for (enum chain chain = 0; chain < CHAIN_COUNT; chain++) {
@@ -132,7 +136,8 @@ static bool next_for_round(unsigned turn, const struct reading *last, struct sam
     return true;
 }
 
-/* The same samples, one length after the other, so that each has the caches to itself. */
+/* Takes all the shorter samples and then all the longer, so that each length has the caches to
+ * itself. */
 static bool next_in_blocks(unsigned turn, const struct reading *last, struct sample *next)
 {
     static unsigned runs, kept[2];

@@ -1,0 +1,10 @@
+/* Checks the attributes of every kernel before anything runs. */
+#ifndef ENGINE_CATALOG_ATTRIBUTES_H
+#define ENGINE_CATALOG_ATTRIBUTES_H
+
+#include <stdbool.h>
+
+/* Sorts the kernels and checks their attributes. A port calls this first. */
+bool kernels_prepare(struct error *error);
+
+#endif

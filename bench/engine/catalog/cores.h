@@ -1,0 +1,27 @@
+/* The machine's cores: each is probed for itself, when a plan first needs it. */
+#ifndef ENGINE_CATALOG_CORES_H
+#define ENGINE_CATALOG_CORES_H
+
+#include "plan.h"
+#include "port.h"
+
+struct core {
+    bool probed, used;
+    const char *problem; /* Why it would not start, or NULL. */
+    struct pmu pmu;
+    char features[MAX_FEATURE_TEXT]; /* For the order of each entry. */
+};
+
+struct cores {
+    struct machine *machine;
+    struct core *list; /* machine->cpu_count of them. */
+};
+
+void cores_init(struct cores *cores, struct machine *machine);
+const struct core *cores_probe(struct cores *cores, unsigned cpu);
+/* The cores that a `cpu` setting stands for; without `cores`, a keyword stands for core 0.
+ * Release `values` afterwards, even on failure. */
+bool cores_choose(struct cores *cores, const struct setting *cpu, struct sweep *chosen,
+                  struct error *error);
+
+#endif

@@ -1,0 +1,79 @@
+/* The kernels that were linked in, and their attributes. */
+#include "kernels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "json.h"
+#include "measure.h"
+#include "plan.h"
+
+#pragma GCC visibility push(hidden)
+extern const struct bc_kernel_ *bc_kernels_start[], *bc_kernels_end[];
+#pragma GCC visibility pop
+
+size_t kernel_count(void)
+{
+    return ((uintptr_t)bc_kernels_end - (uintptr_t)bc_kernels_start) / sizeof(void *);
+}
+
+const struct bc_kernel_ *kernel_at(size_t index)
+{
+    return bc_kernels_start[index];
+}
+
+const struct bc_kernel_ *kernel_named(const char *name)
+{
+    for (size_t i = 0; i < kernel_count(); i++)
+        if (strcmp(kernel_at(i)->name, name) == 0)
+            return kernel_at(i);
+    return NULL;
+}
+
+const char *kernel_attribute(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind)
+{
+    FOR_EACH_ATTRIBUTE (attribute, kernel, kind)
+        return attribute->value;
+    return NULL;
+}
+
+int64_t kernel_number(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind,
+                      int64_t otherwise)
+{
+    const char *text = kernel_attribute(kernel, kind);
+    struct error ignored;
+    int64_t number;
+
+    return text && number_parse(text, &number, &ignored) ? number : otherwise;
+}
+
+bool kernel_reads_in_registers(const struct bc_kernel_ *kernel)
+{
+    return kernel->snippet && kernel->snippet->by_rdpmc[0];
+}
+
+bool kernel_can_run(const struct bc_kernel_ *kernel, const struct pmu_cpu *cpu, bool ring0,
+                    struct error *why_not)
+{
+    char set[MAX_ITEM];
+
+    if (!ring0 && kernel_attribute(kernel, BC_RING0_))
+        return error_set(why_not, "it needs ring 0");
+    FOR_EACH_ATTRIBUTE (needs, kernel, BC_NEEDS_)
+        for (const char *sets = needs->value; list_next(&sets, set);)
+            if (!pmu_has_feature(cpu, set))
+                return error_set(why_not, "this core has no %.31s", set);
+    return true;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct bc_kernel_ *const *a = left, *const *b = right;
+
+    return strcmp((*a)->name, (*b)->name);
+}
+
+void kernels_sort(void)
+{
+    qsort(bc_kernels_start, kernel_count(), sizeof(void *), compare_names);
+}

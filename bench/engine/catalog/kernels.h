@@ -1,0 +1,28 @@
+/* The kernels that were linked in, and their attributes. */
+#ifndef ENGINE_CATALOG_KERNELS_H
+#define ENGINE_CATALOG_KERNELS_H
+
+#include <barecycle.h>
+#include "text.h"
+
+/* Sorts the table by name, since the order in which kernels are linked varies. */
+void kernels_sort(void);
+size_t kernel_count(void);
+const struct bc_kernel_ *kernel_at(size_t index);
+const struct bc_kernel_ *kernel_named(const char *name);
+
+#define FOR_EACH_ATTRIBUTE(attribute, kernel, wanted)                    \
+    for (const struct bc_attribute_ *(attribute) = (kernel)->attributes; \
+         (attribute)->kind != BC_LAST_; (attribute)++)                   \
+        if ((attribute)->kind == (wanted))
+
+/* The value of the first attribute of that kind, or NULL. */
+const char *kernel_attribute(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind);
+int64_t kernel_number(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind,
+                      int64_t otherwise);
+/* Is it a snippet with no_mem=1? */
+bool kernel_reads_in_registers(const struct bc_kernel_ *kernel);
+/* Says why not, if the kernel cannot run on this core. */
+bool kernel_can_run(const struct bc_kernel_ *kernel, const struct pmu_cpu *cpu, bool ring0,
+                    struct error *why_not);
+#endif

@@ -1,0 +1,10 @@
+/* Timing the reference chains of port/chain.h. */
+#ifndef ENGINE_INSIDE_CHAINS_H
+#define ENGINE_INSIDE_CHAINS_H
+
+#include <stdint.h>
+
+/* Runs `iterations` of a chain and returns the ticks that they took. */
+__attribute__((visibility("hidden"))) uint64_t bc_time_chain(enum chain chain, uint64_t iterations);
+
+#endif

@@ -1,0 +1,30 @@
+/* Ending an entry early, and keeping what the kernel printed. */
+#include <stdio.h>
+#include <string.h>
+
+static struct report *const report = &bc_mailbox.report;
+
+void bc_end_with(enum status status, const char *format, va_list arguments)
+{
+    bc_tracer.timing = false;
+    report->ending.status = status;
+    vsnprintf(report->ending.reason, sizeof report->ending.reason, format, arguments);
+    bc_port_leave();
+}
+
+void bc_end(enum status status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    bc_end_with(status, format, arguments);
+}
+
+void bc_log(const char *bytes, size_t length)
+{
+    size_t used = report->log_bytes;
+
+    if (used < MAX_LOG)
+        memcpy(report->log + used, bytes, length < MAX_LOG - used ? length : MAX_LOG - used);
+    report->log_bytes += length;
+}

@@ -1,0 +1,18 @@
+/* Ending an entry early, and keeping what the kernel printed. */
+#ifndef ENGINE_INSIDE_ENDING_H
+#define ENGINE_INSIDE_ENDING_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Each ends the entry with a status and a reason. */
+__attribute__((noreturn, format(printf, 2, 3))) void bc_end(enum status status, const char *format, ...);
+__attribute__((noreturn, format(printf, 2, 0))) void bc_end_with(enum status status, const char *format, va_list arguments);
+/* Adds to the case's log. */
+void bc_log(const char *bytes, size_t length);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,29 @@
+/* What the inside asks of a platform. Each port defines these functions.
+ *
+ * The inside is the code that shares a kernel's address space and C library. It can write to nothing
+ * of the engine's but the mailbox. It is linked with the user's code, so its names start with bc_. */
+#ifndef ENGINE_INSIDE_INSIDE_PORT_H
+#define ENGINE_INSIDE_INSIDE_PORT_H
+
+#include <barecycle.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Ends the entry and goes back to the engine. */
+__attribute__((noreturn)) void bc_port_leave(void);
+/* Zeroed, touched, and ending at a guard; NULL if there is no room. `*page_bytes` is the page size
+ * wanted, and becomes the one used. `bytes` is a multiple of `align`. */
+void *bc_port_alloc(size_t bytes, size_t align, uint64_t *page_bytes);
+/* Zeroed and ending at a guard, but perhaps not touched yet. */
+void *bc_port_alloc_area(size_t bytes);
+/* The frame buffer and its size, or NULL. */
+void *bc_port_display(enum bc_caching caching, size_t *bytes);
+/* Can the code at this address be read? */
+bool bc_port_is_code(uint64_t address);
+
+#pragma GCC visibility pop
+
+#endif

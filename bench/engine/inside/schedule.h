@@ -1,0 +1,27 @@
+/* Which sample comes next. */
+#ifndef ENGINE_INSIDE_SCHEDULE_H
+#define ENGINE_INSIDE_SCHEDULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct sample {
+    uint64_t iterations;
+    bool longer; /* For a snippet: run the form with twice the copies. */
+    bool empty;  /* Run none of the kernel's code, just the reads. */
+    bool stepped;
+    int weight; /* What each instruction stepped in it adds to the trace. */
+};
+
+#pragma GCC visibility push(hidden)
+
+/* Whether an SMI or an NMI fell in the sample that has just ended. The caller sets them. */
+extern bool bc_hit_by_smi, bc_hit_by_nmi;
+
+/* Takes the reading of the sample that has just ended (NULL before the first) and describes the next
+ * sample. Returns false if the entry needs no more. */
+bool bc_schedule(const struct reading *last, struct sample *next);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,32 @@
+/* Following a kernel that is stepped, interrupted or stopped. The ports call these functions from
+ * their trap or signal handlers. */
+#ifndef ENGINE_INSIDE_TRACE_H
+#define ENGINE_INSIDE_TRACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+struct tracer {
+    bool timing;       /* Between the reads. */
+    bool reached_stop; /* Stepping lasted to the end of the sample. */
+    int weight;
+    uint64_t traps, allowed, instructions, last_ip;
+};
+extern volatile struct tracer bc_tracer;
+
+/* `*ip` is the next instruction. Returns false when the trap flag should be cleared. */
+bool bc_on_step(uint64_t *ip);
+void bc_on_profile_tick(uint64_t ip);
+/* Records a fault or timeout. [stack_low, stack_high) is the part of the stack that can be read. */
+void bc_on_fault(enum status status, const char *kind, uint64_t ip, uint64_t stack_pointer,
+                 uint64_t stack_low, uint64_t stack_high);
+
+#define PAGE_FAULT 14
+/* Names an exception. `address` is what a page fault touched. */
+const char *bc_fault_kind(unsigned vector, uint64_t address, uint64_t stack_low);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,92 @@
+/* One entry into a kernel: writing the order, and taking from the report what can be trusted. */
+#include <stdio.h>
+#include <string.h>
+
+#include "measure.h"
+
+struct order *entry_new_order(const struct setup *setup, const struct subject *subject,
+                              enum task task)
+{
+    static const uint64_t page_sizes[] = {4096, 2 << 20, 1 << 30};
+    const struct job *job = setup->job;
+
+    bc_mailbox.order = (struct order){
+        .task = task,
+        .kernel = subject->kernel,
+        .params = *setup->params,
+        .has_avx = pmu_has_feature(&setup->pmu->cpu, "avx"),
+        .has_clflushopt = pmu_has_feature(&setup->pmu->cpu, "clflushopt"),
+        .seed = (uint64_t)job_number(job, KEY_SEED, 0),
+        .page_bytes = page_sizes[job_number(job, KEY_PAGES, 0)],
+        .timeout_ms = (uint64_t)job_number(job, KEY_TIMEOUT, 0),
+        .iterations = subject->iterations,
+        .paired = subject->paired,
+        .warm_ups = subject->warm_ups,
+        .samples = subject->samples,
+        .in_blocks = kernel_attribute(subject->kernel, BC_WARM_UPS_) != NULL,
+        .first_runs = (unsigned)kernel_number(subject->kernel, BC_FIRST_WARM_UPS_, 0),
+    };
+    memcpy(bc_mailbox.order.features, setup->features, MAX_FEATURE_TEXT);
+    return &bc_mailbox.order;
+}
+
+static void sanitise(struct report *report)
+{
+    struct ending *ending = &report->ending;
+
+    if ((unsigned)ending->status > STATUS_TIMEOUT || ending->frame_count > MAX_FRAMES ||
+        report->samples > MAX_SAMPLES)
+        *ending = (struct ending){.status = STATUS_FAULT,
+                                  .reason = "the kernel wrote over its own samples"};
+    ending->reason[sizeof ending->reason - 1] = '\0';
+    ending->kind[sizeof ending->kind - 1] = '\0';
+    for (size_t i = 0; i < MAX_WORK_UNITS; i++)
+        report->work[i].unit[sizeof report->work[i].unit - 1] = '\0';
+}
+
+/* Words the reason for a fault or a timeout, which a trap handler has no library to do. */
+static void explain(struct ending *ending, uint64_t timeout_ms)
+{
+    if (ending->status == STATUS_TIMEOUT)
+        snprintf(ending->reason, sizeof ending->reason, "it was still running after %g s",
+                 (double)timeout_ms / 1000);
+    else if (ending->status == STATUS_FAULT && !ending->reason[0])
+        snprintf(ending->reason, sizeof ending->reason,
+                 ending->has_address ? "%s at address 0x%llx" : "%s", ending->kind,
+                 (unsigned long long)ending->address);
+}
+
+/* A kernel prints much the same at every entry. So only the first entry's output is kept, unless a
+ * later entry fails. */
+static void keep_log(struct case_outcome *outcome, const struct report *report)
+{
+    size_t kept = MIN(report->log_bytes, MAX_LOG);
+
+    if (kept == 0 || (outcome->log_bytes > 0 && report->ending.status == STATUS_OK))
+        return;
+    for (size_t i = 0; i < kept; i++)
+        outcome->log[i] = (char)(report->log[i] ? report->log[i] : ' ');
+    outcome->log[kept] = '\0';
+    outcome->log_bytes = report->log_bytes;
+}
+
+const char *entry_try(const struct counting *counting, struct case_outcome *outcome, struct ending *ending)
+{
+    struct report *report = &bc_mailbox.report;
+    uint64_t timeout_ms = bc_mailbox.order.timeout_ms;
+
+    memset(report, 0, offsetof(struct report, log));
+    const char *problem = port_enter(counting);
+    sanitise(report);
+    explain(&report->ending, timeout_ms);
+    *ending = report->ending;
+    keep_log(outcome, report);
+    if (report->page_bytes && (!outcome->page_bytes || report->page_bytes < outcome->page_bytes))
+        outcome->page_bytes = report->page_bytes;
+    return problem;
+}
+
+const char *entry_make(const struct counting *counting, struct case_outcome *outcome)
+{
+    return entry_try(counting, outcome, &outcome->ending);
+}

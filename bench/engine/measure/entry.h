@@ -1,0 +1,23 @@
+/* One entry into a kernel: writing the order, and taking from the report what can be trusted. */
+#ifndef ENGINE_MEASURE_ENTRY_H
+#define ENGINE_MEASURE_ENTRY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* How a kernel's entries have gone so far. */
+struct case_outcome {
+    struct ending ending; /* Of the last entry. */
+    char log[MAX_LOG + 1];
+    size_t log_bytes;    /* Printed in all, which may be more than was kept. */
+    uint64_t page_bytes; /* The smallest page that backed an allocation; 0 if there was none. */
+};
+
+/* Writes the mailbox's order, for the caller to adjust. */
+struct order *entry_new_order(const struct setup *setup, const struct subject *subject, enum task task);
+/* Carries the order out and updates the outcome. Returns NULL, or why the counters did not run. */
+const char *entry_make(const struct counting *counting, struct case_outcome *outcome);
+/* The same for an entry whose failure costs only its own figure, so it ends in `ending` instead. */
+const char *entry_try(const struct counting *counting, struct case_outcome *outcome, struct ending *ending);
+
+#endif

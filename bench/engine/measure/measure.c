@@ -1,0 +1,132 @@
+/* The phases of measuring one case, an entry at a time. */
+#include <stdio.h>
+
+#define WINDOW_SECONDS 2 /* Then the firmware gets a turn, and the user sees progress. */
+
+static void end_case(struct measurement *m, enum status status, const char *reason)
+{
+    struct ending *ending = &m->outcome.ending;
+
+    *ending = (struct ending){.status = status};
+    snprintf(ending->reason, sizeof ending->reason, "%.255s", reason);
+}
+
+static bool is_done(const struct measurement *m)
+{
+    return m->phase == PHASE_DONE || m->outcome.ending.status != STATUS_OK;
+}
+
+struct measurement *measurement_new(const struct run_case *what, const struct cores *cores, const struct examiner *examiner)
+{
+    struct measurement *m = allocate(1, sizeof *m);
+    const struct setup *setup = &m->setup;
+    struct error why_not;
+
+    setup_init(&m->setup, what, cores);
+    m->examiner = examiner;
+    m->subject.kernel = what->kernel;
+    m->conditions.apic_id = setup->pmu->cpu.apic_id;
+    events_gather(&m->plan, setup);
+    if (examiner)
+        examiner->prepare(m);
+    events_close(&m->plan);
+    rounds_init(&m->rounds, setup, &m->plan);
+    tracing_init(&m->code, setup);
+    versus_init(&m->versus, setup);
+    if (!kernel_can_run(what->kernel, &setup->pmu->cpu, setup->machine->ring0, &why_not))
+        end_case(m, STATUS_SKIPPED, why_not.message);
+    return m;
+}
+
+void measurement_free(struct measurement *m)
+{
+    versus_free(&m->versus);
+    tracing_free(&m->code);
+    rounds_free(&m->rounds, &m->plan);
+    events_free(&m->plan);
+    release(m);
+}
+
+/* Each phase makes at most one entry per call, and returns true if it has more to make. */
+
+static bool pilot(struct measurement *m)
+{
+    events_schedule(&m->plan, &m->setup);
+    if (entry_pilot(&m->setup, &m->subject, &m->outcome))
+        tracing_note_bounds(&m->code);
+    return false;
+}
+
+static bool step(struct measurement *m)
+{
+    tracing_step(&m->code, &m->setup, &m->plan, &m->subject, &m->outcome);
+    return false;
+}
+
+/* Passes take turns, so that a drift in time touches all events alike. */
+static bool take_round(struct measurement *m)
+{
+    size_t number = m->entries / m->plan.pass_count, index = m->entries % m->plan.pass_count;
+    const struct pmu_pass *pass = &m->plan.passes[index];
+    struct round round;
+
+    if (!entry_round(&m->setup, &m->plan, &m->subject, pass, &round, &m->outcome))
+        return false;
+    for (size_t slot = 0; round.not_counted && slot < pass->count; slot++)
+        if (!pass->slots[slot].companion)
+            events_drop(&m->plan, pass->slots[slot].event, round.not_counted);
+    rounds_keep(&m->rounds, &m->setup, &m->plan, index, number, &round);
+    conditions_add_round(&m->conditions, &round);
+    return m->entries + 1 < m->setup.rounds * m->plan.pass_count;
+}
+
+static bool compare(struct measurement *m)
+{
+    return versus_advance(&m->versus, &m->setup, &m->plan, &m->subject, m->entries, &m->conditions);
+}
+
+static bool profile(struct measurement *m)
+{
+    tracing_profile(&m->code, &m->setup, &m->subject, &m->outcome);
+    return false;
+}
+
+static void make_entry(struct measurement *m)
+{
+    static bool (*const phases[])(struct measurement *) = {pilot, step, take_round, compare, profile};
+
+    if (phases[m->phase](m)) {
+        m->entries++;
+    } else {
+        m->entries = 0;
+        m->phase++;
+    }
+}
+
+static void work_on_core(void *argument)
+{
+    struct measurement *m = argument;
+    uint64_t end = read_ticks() + m->setup.machine->clock.tsc_hz * WINDOW_SECONDS;
+    struct conditions_start start;
+
+    conditions_open(&m->conditions, &m->setup, &start);
+    do
+        make_entry(m);
+    while (!is_done(m) && read_ticks() < end);
+    if (is_done(m) && m->examiner)
+        m->examiner->judge(m);
+    conditions_close(&m->conditions, &m->setup, &start);
+}
+
+bool measurement_advance(struct measurement *m)
+{
+    uint64_t started = read_ticks();
+
+    if (is_done(m))
+        return false;
+    const char *problem = port_on_core(m->setup.cpu, work_on_core, m);
+    if (problem)
+        end_case(m, STATUS_FAILED, problem);
+    m->conditions.seconds += (double)(read_ticks() - started) / (double)m->setup.machine->clock.tsc_hz;
+    return !is_done(m);
+}

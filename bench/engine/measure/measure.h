@@ -1,0 +1,41 @@
+/* Measuring one case: a pilot entry, a stepped one, the rounds, a comparison and a profile. */
+#ifndef ENGINE_MEASURE_MEASURE_H
+#define ENGINE_MEASURE_MEASURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum phase { PHASE_PILOT, PHASE_STEP, PHASE_ROUNDS, PHASE_VERSUS, PHASE_PROFILE, PHASE_DONE };
+
+struct measurement;
+
+/* Lets the caller choose a case's events and give its verdict, as the selftest does. Either function
+ * may end the case by setting a status other than STATUS_OK in its outcome. */
+struct examiner {
+    void (*prepare)(struct measurement *m); /* Called once the events have been gathered. */
+    void (*judge)(struct measurement *m);   /* Called on the core, after the last entry. */
+};
+
+/* Each part is written by the file that declares it. */
+struct measurement {
+    struct setup setup;
+    struct subject subject;
+    struct event_plan plan;
+    struct rounds rounds;
+    struct code_trace code;
+    struct versus versus;
+    struct conditions conditions;
+    struct case_outcome outcome;
+
+    const struct examiner *examiner; /* Or NULL. */
+    enum phase phase;
+    size_t entries; /* Made in this phase. */
+};
+
+/* Allocates all that the case will need. */
+struct measurement *measurement_new(const struct run_case *what, const struct cores *cores, const struct examiner *examiner);
+/* Works on the case's core for a few seconds at most, plus one entry. False once it is done. */
+bool measurement_advance(struct measurement *m);
+void measurement_free(struct measurement *m);
+
+#endif

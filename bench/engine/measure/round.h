@@ -1,0 +1,24 @@
+/* From the samples of one entry to one figure per event. */
+#ifndef ENGINE_MEASURE_ROUND_H
+#define ENGINE_MEASURE_ROUND_H
+
+#include <stdbool.h>
+
+#define ALL_SAMPLES_HIT "every sample was hit by an SMI or an NMI"
+
+/* One round of one pass. Its figures are per operation. */
+struct round {
+    stats_aggregate *aggregate; /* It makes one figure of the samples of one length. */
+    double operations;          /* The two lengths differ by so many. */
+    double ticks, estimate, counts[PMU_MAX_READS];
+    double wide_typical, wide_fastest; /* CHAIN_WIDE, in cycles per add of one of its chains. */
+    bool chains_disagree, clustered;
+    const char *not_counted; /* Why `counts` is void, or NULL. */
+    unsigned dropped_smi, dropped_nmi;
+    bool smis_unwatched;
+};
+
+/* Reduces the samples in the mailbox. The caller has set the round's aggregate and operations. */
+void round_reduce(const struct counting *counting, unsigned samples, bool reference, double *scratch, struct round *round);
+
+#endif

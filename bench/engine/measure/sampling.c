@@ -1,0 +1,101 @@
+/* The entries that time a kernel: the pilot, which chooses how to sample it, and the rounds. */
+#include <string.h>
+
+#include "measure.h"
+
+#define SAMPLE_US 4   /* Short, so that most samples miss whatever disturbs the core. */
+#define ROUND_US 2000 /* What a round of long iterations aims to spend on samples. */
+#define SAMPLES 15
+
+static void choose_method(const struct setup *setup, struct subject *subject, uint64_t slow_ticks)
+{
+    const struct bc_kernel_ *kernel = subject->kernel;
+    bool fits = subject->iteration_ticks <= (double)ticks_in(setup, SAMPLE_US);
+
+    subject->iterations = iterations_to_fill(subject, ticks_in(setup, SAMPLE_US));
+    subject->paired = kernel->snippet || kernel_attribute(kernel, BC_ITERATIONS_) || fits;
+    subject->paired &= kernel->snippet || !kernel_attribute(kernel, BC_ONCE_);
+
+    double pair =
+        subject->iteration_ticks * (double)subject->iterations * (subject->paired ? 3 : 1);
+    double affordable = (double)ticks_in(setup, ROUND_US) / pair;
+    int64_t samples = kernel_number(kernel, BC_SAMPLES_, (int64_t)MIN(affordable, SAMPLES) | 1);
+    subject->samples = (unsigned)job_number(setup->job, KEY_SAMPLES, samples);
+    subject->warm_ups = pair > (double)slow_ticks ? 0 : subject->samples < SAMPLES ? 1 : 2;
+    subject->warm_ups = (unsigned)kernel_number(kernel, BC_WARM_UPS_, subject->warm_ups);
+}
+
+bool entry_pilot(const struct setup *setup, struct subject *subject, struct case_outcome *outcome)
+{
+    struct order *order = entry_new_order(setup, subject, TASK_PILOT);
+    const struct report *report = &bc_mailbox.report;
+    uint64_t slow_ticks = ticks_in(setup, MIN(order->timeout_ms * 1000 / 8, 250000));
+
+    order->iterations = fixed_iterations(subject->kernel);
+    order->sample_ticks = ticks_in(setup, SAMPLE_US);
+    order->slow_ticks = slow_ticks;
+    entry_make(&(struct counting){.pmu = setup->pmu}, outcome);
+    memcpy(subject->work, report->work, sizeof subject->work);
+    if (outcome->ending.status != STATUS_OK)
+        return false;
+
+    subject->iteration_ticks = (double)MAX(report->ticks, 1) / (double)MAX(report->iterations, 1);
+    choose_method(setup, subject, slow_ticks);
+    return true;
+}
+
+/* Energy is updated about once a millisecond, so its samples have to be long. */
+static const char *stretch(const struct setup *setup, const struct subject *subject,
+                           unsigned span_ms, struct order *order)
+{
+    uint64_t span = ticks_in(setup, span_ms * UINT64_C(1000));
+
+    order->iterations = iterations_to_fill(subject, span);
+    if (!kernel_attribute(subject->kernel, BC_SAMPLES_)) {
+        order->samples = 1;
+        order->warm_ups = 0;
+    }
+    order->timeout_ms += span_ms * UINT64_C(10);
+    if ((double)order->iterations * subject->iteration_ticks < (double)span)
+        return "this kernel fixes its iterations, and a sample is too short for this event";
+    return NULL;
+}
+
+bool entry_round(const struct setup *setup, const struct event_plan *plan, const struct subject *subject, const struct pmu_pass *pass,
+                 struct round *round, struct case_outcome *outcome)
+{
+    struct counting counting = {.pmu = setup->pmu, .events = plan->events, .pass = pass};
+    struct order *order = entry_new_order(setup, subject, TASK_SAMPLE);
+    const struct report *report = &bc_mailbox.report;
+    const char *too_short = pass->span_ms ? stretch(setup, subject, pass->span_ms, order) : NULL;
+    uint64_t iterations = order->iterations;
+    bool reference = order->reference = plan->estimating && pass == &plan->passes[plan->time_pass];
+
+    struct pmu_undo undo;
+    const char *writes = pass->count > 0 ? msr_events_writes(setup->kernel, &plan->events[pass->slots[0].event]) : NULL;
+    const char *refusal = msr_events_set_up(writes, &undo);
+    const char *problem = entry_make(&counting, outcome);
+    pmu_restore(&port_hw, &undo);
+    if (outcome->ending.status != STATUS_OK)
+        return false;
+    *round = (struct round){
+        .aggregate = stats_aggregate_named(kernel_attribute(subject->kernel, BC_AGGREGATE_)),
+        .operations = subject_operations(subject, iterations),
+    };
+    round_reduce(&counting, report->samples, reference, setup->scratch, round);
+    round->not_counted = refusal ? refusal : problem ? problem : too_short;
+    round->dropped_smi = report->dropped_smi;
+    round->dropped_nmi = report->dropped_nmi;
+    round->smis_unwatched = order->reads.smi_kind == PMU_SMI_UNKNOWN;
+    return true;
+}
+
+double round_cycles(const struct event_plan *plan, const struct pmu_pass *pass, const struct round *round)
+{
+    ptrdiff_t cycles = events_find(plan, "cycles");
+
+    for (size_t slot = 0; slot < pass->count && !round->not_counted; slot++)
+        if ((ptrdiff_t)pass->slots[slot].event == cycles)
+            return round->counts[slot];
+    return MISSING;
+}

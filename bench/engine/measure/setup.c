@@ -1,0 +1,49 @@
+/* What is fixed before a case is measured. */
+#include <string.h>
+
+#define ROUNDS 20
+
+void setup_init(struct setup *setup, const struct run_case *what, const struct cores *cores)
+{
+    static double *scratch; /* It is large, so it is kept from case to case. */
+
+    if (!scratch)
+        scratch = port_resize(NULL, SCRATCH_VALUES * sizeof *scratch);
+    *setup = (struct setup){
+        .job = what->job,
+        .kernel = what->kernel,
+        .params = &what->params,
+        .cpu = what->cpu,
+        .machine = cores->machine,
+        .pmu = &cores->list[what->cpu].pmu,
+        .features = cores->list[what->cpu].features,
+        .rounds = (unsigned)job_number(what->job, KEY_ROUNDS, kernel_number(what->kernel, BC_ROUNDS_, ROUNDS)),
+        .scratch = scratch,
+    };
+}
+
+uint64_t ticks_in(const struct setup *setup, uint64_t microseconds)
+{
+    uint64_t hz = setup->machine->clock.tsc_hz;
+
+    return (hz ? hz : 3000000000) / 1000 * microseconds / 1000;
+}
+
+double *rounds_allocate(const struct setup *setup)
+{
+    double *values = allocate(setup->rounds, sizeof *values);
+
+    for (size_t i = 0; i < setup->rounds; i++)
+        values[i] = MISSING;
+    return values;
+}
+
+size_t rounds_sort(const struct setup *setup, const double *rounds)
+{
+    return stats_sort(memcpy(setup->scratch, rounds, setup->rounds * sizeof *rounds), setup->rounds);
+}
+
+double rounds_median(const struct setup *setup, const double *rounds)
+{
+    return stats_median(setup->scratch, rounds_sort(setup, rounds));
+}

@@ -1,0 +1,33 @@
+/* What is fixed before a case is measured. Everything else in this folder only reads it. */
+#ifndef ENGINE_MEASURE_SETUP_H
+#define ENGINE_MEASURE_SETUP_H
+
+#include <barecycle.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct setup {
+    const struct job *job;
+    const struct bc_kernel_ *kernel;
+    const struct params *params;
+    unsigned cpu;
+    const struct machine *machine;
+    const struct pmu *pmu;
+    const char *features; /* The core's instruction sets, as an order holds them. */
+    unsigned rounds;
+    double *scratch; /* SCRATCH_VALUES of them, since nothing can be allocated on the core. */
+};
+
+#define SCRATCH_VALUES ((size_t)2 * MAX_SAMPLES * (PMU_MAX_READS + 1))
+
+void setup_init(struct setup *setup, const struct run_case *what, const struct cores *cores);
+/* How many ticks of the time-stamp counter pass in that time. */
+uint64_t ticks_in(const struct setup *setup, uint64_t microseconds);
+
+/* Allocates a value per round, each missing. */
+double *rounds_allocate(const struct setup *setup);
+/* Sorts a copy of a value per round into `scratch`, and returns how many are not missing. */
+size_t rounds_sort(const struct setup *setup, const double *rounds);
+double rounds_median(const struct setup *setup, const double *rounds);
+
+#endif

@@ -1,0 +1,33 @@
+/* A kernel that is being sampled. */
+#include <string.h>
+
+double work_amount(const struct subject *subject, const char *unit)
+{
+    for (size_t i = 0; i < MAX_WORK_UNITS; i++)
+        if (strcmp(subject->work[i].unit, unit) == 0)
+            return subject->work[i].amount;
+    return MISSING;
+}
+
+double subject_operations(const struct subject *subject, uint64_t iterations)
+{
+    const struct bc_snippet_ *snippet = subject->kernel->snippet;
+    double declared = work_amount(subject, "ops");
+
+    return (double)iterations * (snippet ? (double)snippet->copies : 1) *
+           (IS_MISSING(declared) ? 1 : declared);
+}
+
+uint64_t fixed_iterations(const struct bc_kernel_ *kernel)
+{
+    if (kernel_attribute(kernel, BC_ONCE_) || (kernel->snippet && !kernel->snippet->has_loop))
+        return 1;
+    return (uint64_t)kernel_number(kernel, BC_ITERATIONS_, 0);
+}
+
+uint64_t iterations_to_fill(const struct subject *subject, uint64_t ticks)
+{
+    uint64_t fixed = fixed_iterations(subject->kernel);
+
+    return fixed ? fixed : 1 + (uint64_t)MIN((double)ticks / subject->iteration_ticks, 0x1p40);
+}

@@ -1,0 +1,28 @@
+/* A kernel that is being sampled: the case's own, or the rival that BC_VERSUS names. */
+#ifndef ENGINE_MEASURE_SUBJECT_H
+#define ENGINE_MEASURE_SUBJECT_H
+
+#include <barecycle.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The pilot fills in all but `kernel`. */
+struct subject {
+    const struct bc_kernel_ *kernel;
+    uint64_t iterations;
+    bool paired;
+    unsigned warm_ups, samples;
+    double iteration_ticks;
+    struct work work[MAX_WORK_UNITS];
+};
+
+/* What the kernel declared with bc_work(), or MISSING. */
+double work_amount(const struct subject *subject, const char *unit);
+/* The operations in so many iterations. */
+double subject_operations(const struct subject *subject, uint64_t iterations);
+/* The iterations of a sample, if the kernel leaves no choice; else 0. */
+uint64_t fixed_iterations(const struct bc_kernel_ *kernel);
+/* The iterations that last at least `ticks`, unless the kernel fixes them. */
+uint64_t iterations_to_fill(const struct subject *subject, uint64_t ticks);
+
+#endif

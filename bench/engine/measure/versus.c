@@ -1,0 +1,63 @@
+/* BC_VERSUS: comparing a kernel with a rival by running the two in turns. */
+
+#define BLOCK_ENTRIES 4
+
+void versus_init(struct versus *versus, const struct setup *setup)
+{
+    const char *rival = kernel_attribute(setup->kernel, BC_VERSUS_);
+
+    versus->rival.kernel = rival ? kernel_named(rival) : NULL;
+    versus->ratios = rounds_allocate(setup);
+    versus->random = (uint64_t)job_number(setup->job, KEY_SEED, 0);
+}
+
+void versus_free(struct versus *versus)
+{
+    release(versus->ratios);
+}
+
+static bool give_up(struct versus *versus, const struct subject *subject)
+{
+    return error_set(&versus->problem, "%s did not run: %s", subject->kernel->name, versus->outcome.ending.reason);
+}
+
+static bool pilot_rival(struct versus *versus, const struct setup *setup)
+{
+    return kernel_can_run(versus->rival.kernel, &setup->pmu->cpu, setup->machine->ring0, &versus->problem) &&
+           (entry_pilot(setup, &versus->rival, &versus->outcome) || give_up(versus, &versus->rival));
+}
+
+static double cost_of(const struct event_plan *plan, const struct round *round)
+{
+    if (events_counted(plan, "cycles"))
+        return round_cycles(plan, &plan->passes[plan->time_pass], round);
+    return plan->estimating ? round->estimate : round->ticks;
+}
+
+/* The rival's pilot comes first. Then each block runs the two kernels in the order ABBA or BAAB,
+ * which cancels a steady drift. */
+bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan, const struct subject *own, size_t entry, struct conditions *conditions)
+{
+    struct round round;
+
+    if (!versus->rival.kernel)
+        return false;
+    if (entry == 0)
+        return pilot_rival(versus, setup);
+
+    size_t block = (entry - 1) / BLOCK_ENTRIES, place = (entry - 1) % BLOCK_ENTRIES;
+    if (place == 0) {
+        versus->rival_first = next_random(&versus->random) & 1;
+        versus->costs[0] = versus->costs[1] = 0;
+    }
+    bool is_rival = (place == 0 || place == BLOCK_ENTRIES - 1) == versus->rival_first;
+    const struct subject *subject = is_rival ? &versus->rival : own;
+    if (!entry_round(setup, plan, subject, &plan->passes[plan->time_pass], &round, &versus->outcome))
+        return give_up(versus, subject);
+
+    conditions_add_round(conditions, &round);
+    versus->costs[is_rival] += cost_of(plan, &round);
+    if (place == BLOCK_ENTRIES - 1)
+        versus->ratios[block] = versus->costs[0] / versus->costs[1];
+    return entry < BLOCK_ENTRIES * (size_t)setup->rounds;
+}

@@ -1,0 +1,25 @@
+/* BC_VERSUS: comparing a kernel with a rival by running the two in turns. */
+#ifndef ENGINE_MEASURE_VERSUS_H
+#define ENGINE_MEASURE_VERSUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct versus {
+    struct subject rival; /* Its kernel is NULL if there is none. */
+    double *ratios;       /* One for each block of four entries: own cost over the rival's. */
+    struct error problem; /* Why the comparison was given up. */
+
+    double costs[2]; /* Own and the rival's, in the present block. */
+    uint64_t random;
+    bool rival_first;
+    struct case_outcome outcome; /* Of the comparison's entries, which do not decide the case's. */
+};
+
+void versus_init(struct versus *versus, const struct setup *setup);
+/* Makes the comparison's entry of that number, from 0. Returns true if another is due. */
+bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan, const struct subject *own, size_t entry, struct conditions *conditions);
+void versus_free(struct versus *versus);
+
+#endif

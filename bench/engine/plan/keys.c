@@ -1,0 +1,177 @@
+/* The keys of a plan: their names, defaults and the values that they accept. */
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "mailbox.h"
+#include "plan.h"
+
+struct rule {
+    const char *name;
+    const char *standard; /* The default. */
+    const char *words;    /* Keywords, tried first. */
+    bool (*parse)(const struct rule *rule, struct setting *setting, struct error *error);
+    int64_t least, most;
+};
+
+static bool parse_count(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    return number_parse_between(setting->value, rule->least, rule->most, &setting->number, error);
+}
+
+static bool parse_seconds(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    uint64_t seconds = 0;
+    const char *end = number_scan(setting->value, 10, (uint64_t)rule->most / 1000, &seconds);
+    const char *at = end ? end : setting->value;
+    int64_t milliseconds = end ? (int64_t)seconds * 1000 : 0;
+
+    if (*at == '.') {
+        at++;
+        for (int64_t unit = 100; *at >= '0' && *at <= '9'; unit /= 10)
+            milliseconds += (*at++ - '0') * unit;
+    }
+    at += strcasecmp(at, "s") == 0 ? 1 : 0;
+    if (*at || milliseconds < rule->least || milliseconds > rule->most)
+        return error_set(error, "'%s' is not a number of seconds between 0.01 and %lld",
+                         setting->value, (long long)rule->most / 1000);
+    setting->number = milliseconds;
+    return true;
+}
+
+static bool parse_select(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    const char *list = setting->value;
+    char item[MAX_ITEM];
+
+    (void)rule;
+    return list_next(&list, item) || error_set(error, "it names no kernel");
+}
+
+bool events_check(const char *list, struct error *error)
+{
+    char item[MAX_ITEM];
+    size_t count = 0;
+
+    while (list_next(&list, item)) {
+        if (++count > MAX_EVENTS)
+            return error_set(error, "more events than the limit of %d", MAX_EVENTS);
+        if (count == 1 && strcasecmp(item, "none") == 0)
+            continue;
+        if (!pmu_check_event(item, error->message, sizeof error->message))
+            return false;
+    }
+    return count > 0 || error_set(error, "it names no event; `none` measures time alone");
+}
+
+static bool parse_events(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    (void)rule;
+    return events_check(setting->value, error);
+}
+
+static bool parse_profile(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    (void)rule;
+    setting->number = PROFILE_EVENT;
+    return pmu_check_event(setting->value, error->message, sizeof error->message) ||
+           error_locate(error, "not yes, no or an event");
+}
+
+static bool parse_list(struct setting *setting, int64_t least, struct error *error)
+{
+    struct sweep sweep;
+    bool good = sweep_parse(setting->value, &sweep, error);
+
+    for (size_t i = 0; good && i < sweep.count; i++)
+        if (sweep.values[i] < least)
+            good = error_set(error, "%lld is negative", (long long)sweep.values[i]);
+    setting->list_length = sweep.count;
+    release(sweep.values);
+    return good;
+}
+
+static bool parse_cpus(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    if (!parse_list(setting, 0, error))
+        return error_locate(error, "not %s, or a list such as 0,2,4..7", rule->words);
+    setting->number = CPU_LIST;
+    return true;
+}
+
+static const struct rule rules[KEY_COUNT] = {
+    [KEY_SELECT] = {"select", .parse = parse_select},
+    [KEY_EVENTS] = {"events", .parse = parse_events},
+    [KEY_CPU] = {"cpu", "auto", "auto, all, each-kind", .parse = parse_cpus},
+    [KEY_ROUNDS] = {"rounds", .parse = parse_count, 1, MAX_ROUNDS},
+    [KEY_SAMPLES] = {"samples", .parse = parse_count, 1, MAX_SAMPLES},
+    [KEY_STEPS] = {"steps", .parse = parse_count, 0, INT32_MAX},
+    [KEY_SEED] = {"seed", "1", .parse = parse_count, 0, INT64_MAX},
+    [KEY_TIMEOUT] = {"timeout", "10", .parse = parse_seconds, 10, 86400000},
+    [KEY_PAGES] = {"pages", "2M", .words = "4K, 2M, 1G"},
+    [KEY_PREFETCH] = {"prefetch", "firmware", .words = "firmware, on, off"},
+    [KEY_FREQUENCY] = {"frequency", "firmware", .words = "firmware, base, max"},
+    [KEY_PROFILE] = {"profile", "no", "no, yes", .parse = parse_profile},
+    [KEY_MENU] = {"menu", "5", .parse = parse_count, 0, 3600},
+    [KEY_AFTER] = {"after", "wait", .words = "wait, poweroff, reboot, exit"},
+    [KEY_BOOTS] = {"boots", "1", .parse = parse_count, 1, 9999},
+    [KEY_SERIAL] = {"serial", "yes", .words = "no, yes"},
+};
+
+/* Sizes are the same word however they are spelt: 2M, 2MiB, 2048k. */
+static bool is_word(const char *value, const char *word)
+{
+    struct error ignored;
+    int64_t a, b;
+
+    return strcasecmp(value, word) == 0 ||
+           (number_parse(word, &a, &ignored) && number_parse(value, &b, &ignored) && a == b);
+}
+
+static bool parse_value(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    const char *words = rule->words ? rule->words : "";
+    char word[MAX_ITEM];
+
+    for (setting->number = 0; list_next(&words, word); setting->number++)
+        if (is_word(setting->value, word))
+            return true;
+    if (!rule->parse)
+        return error_set(error, "'%s' is not one of %s", setting->value, rule->words);
+    return rule->parse(rule, setting, error);
+}
+
+static bool refuse_key(const char *name, struct error *error)
+{
+    const char *dot = strchr(name, '.');
+    char nearest[80];
+
+    snprintf(nearest, sizeof nearest, "sweep.%s", dot && dot[1] ? dot + 1 : "KEY");
+    for (size_t i = 0; i < KEY_COUNT; i++)
+        if (edit_distance(name, rules[i].name) < edit_distance(name, nearest))
+            snprintf(nearest, sizeof nearest, "%s", rules[i].name);
+    return error_set(error, "unknown key '%.80s'; the nearest known key is '%s'", name, nearest);
+}
+
+bool setting_parse(struct setting *setting, struct error *error)
+{
+    setting->key = 0;
+    while (setting->key < KEY_COUNT && strcmp(setting->name, rules[setting->key].name) != 0)
+        setting->key++;
+    if (setting->key == KEY_SWEEP && !glob_matches("sweep.?*", setting->name))
+        return refuse_key(setting->name, error);
+    if (!*setting->value)
+        return error_set(error, "%s has no value", setting->name);
+
+    bool good = setting->key == KEY_SWEEP ? parse_list(setting, INT64_MIN, error)
+                                          : parse_value(&rules[setting->key], setting, error);
+    return good || error_locate(error, "%s", setting->name);
+}
+
+bool setting_default(enum key key, struct setting *setting)
+{
+    struct error ignored;
+
+    *setting = (struct setting){.name = rules[key].name, .value = rules[key].standard};
+    return setting->value && setting_parse(setting, &ignored);
+}

@@ -1,0 +1,127 @@
+/* The one piece of memory that the engine shares with the code around a kernel (inside/). Before each
+ * entry the engine writes what it wants done, the order. The inside does that and leaves its
+ * findings, the report. A kernel can overwrite both by mistake, so the engine writes the order anew
+ * each time and checks the report before using it. */
+#ifndef ENGINE_PORT_MAILBOX_H
+#define ENGINE_PORT_MAILBOX_H
+
+#include <barecycle.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_PARAMS 8
+#define MAX_SAMPLES 2000
+#define MAX_WORK_UNITS 4
+#define MAX_LOG 4096
+#define MAX_FEATURE_TEXT 1280
+#define MAX_FRAMES 12
+#define TRACE_SLOTS 8192
+
+struct params {
+    unsigned count;
+    const char *keys[MAX_PARAMS]; /* The kernel's own string constants. */
+    int64_t values[MAX_PARAMS];
+};
+
+enum task {
+    TASK_PILOT,   /* Find out how long an iteration takes. */
+    TASK_STEP,    /* Count its instructions with the trap flag. */
+    TASK_SAMPLE,  /* One round of one pass. */
+    TASK_PROFILE, /* Keep it running while interrupts note where it is. */
+};
+
+/* What the engine asks of one entry. N stands for the iterations of the shorter sample. */
+struct order {
+    enum task task;
+    const struct bc_kernel_ *kernel;
+    struct params params;
+    char features[MAX_FEATURE_TEXT]; /* The core's instruction sets, as in "sse3,avx,". */
+    bool has_avx, has_clflushopt;
+    uint64_t seed, page_bytes, timeout_ms;
+
+    uint64_t iterations;   /* N. For the pilot and for stepping, 0 leaves it to them. */
+    bool paired;           /* 2N against N; otherwise N against an empty pair of reads. */
+    unsigned warm_ups;     /* Pairs of samples to take first and throw away. */
+    unsigned samples;      /* Pairs of samples to keep. */
+    bool in_blocks;        /* All the shorter samples, then the longer, each after `warm_ups`. */
+    unsigned first_runs;   /* Samples to throw away before the first block. */
+    bool reference;        /* Time the reference chains beside each pair. */
+    uint64_t sample_ticks; /* How long the pilot's sample, or the whole profile, should last. */
+    uint64_t slow_ticks;   /* The pilot does not repeat an iteration that is longer. */
+    uint64_t steps; /* The most traps that stepping may spend on an iteration. */
+
+    struct pmu_reads reads; /* The port fills these in. */
+    int perf_fd;            /* If positive, reading it stands in for RDPMC. */
+};
+
+enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_FAULT, STATUS_TIMEOUT };
+
+/* How an entry ended. Code addresses are offsets into the program. */
+struct ending {
+    enum status status;
+    char reason[256];
+    char kind[48]; /* Of a fault or timeout; else empty. */
+    bool has_ip, has_address;
+    uint64_t ip, address;
+    uint32_t frames[MAX_FRAMES];
+    unsigned frame_count;
+};
+
+struct work {
+    char unit[24]; /* Empty in a free slot. */
+    double amount;
+};
+
+/* A number per instruction: a hash table in which address 0 marks a free slot. */
+struct trace {
+    struct trace_slot {
+        uint32_t address;
+        int32_t count;
+    } slots[TRACE_SLOTS];
+    unsigned used;
+    uint64_t elsewhere;
+    bool full;
+};
+
+struct reading {
+    uint64_t ticks;
+    uint64_t before[PMU_MAX_READS], after[PMU_MAX_READS];
+};
+
+struct pair {
+    struct reading readings[2];      /* The shorter sample, then the longer. */
+    uint64_t chains[CHAIN_COUNT][2]; /* The ticks of each chain at its two lengths. */
+};
+
+/* What one entry found. */
+struct report {
+    struct ending ending;
+    struct work work[MAX_WORK_UNITS];
+    uint64_t page_bytes; /* The smallest that backed an allocation; 0 if there was none. */
+    uint32_t start, stop;
+
+    uint64_t iterations, ticks; /* The pilot's last sample; for stepping, the N that it chose. */
+    int64_t instructions;       /* In those iterations; negative if the budget ran out. */
+    unsigned samples, dropped_smi, dropped_nmi;
+    bool counters_lost;
+    volatile unsigned nmis;
+
+    size_t log_bytes; /* Printed in all, which may be more than was kept. */
+    char log[MAX_LOG];
+};
+
+struct mailbox {
+    struct order order;
+    struct report report;
+    struct trace trace;
+    struct pair pairs[MAX_SAMPLES];
+} __attribute__((aligned(4096)));
+
+/* Pages of their own, away from the globals of a kernel, that are not reset between entries. */
+#define IN_SHARED_PAGES __attribute__((section(".bss.bc_shared")))
+
+/* The inside defines it. */
+extern struct mailbox bc_mailbox __attribute__((visibility("hidden")));
+
+#endif

@@ -1,0 +1,61 @@
+/* What the engine asks of a platform, besides memory (base/port_memory.h) and outputs (output.h).
+ * efi/ and bench/linux/ each define these functions. */
+#ifndef ENGINE_PORT_PORT_H
+#define ENGINE_PORT_PORT_H
+
+#include <cpuid.h>
+
+#include "mailbox.h"
+#include "text.h"
+
+/* Calls `work` on that core with nothing else running there. Returns NULL, or why it could not. */
+const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument);
+/* What a core's SMT sibling does while the core measures. */
+const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity);
+
+/* These are for use inside port_on_core(). */
+
+extern const struct pmu_hw port_hw;
+void port_probe(struct pmu *pmu);
+
+/* CPUID needs no privilege, so this is port_hw's on every port. */
+static inline struct pmu_cpuid real_cpuid(const struct pmu_hw *hw, uint32_t leaf, uint32_t subleaf)
+{
+    struct pmu_cpuid answer;
+
+    (void)hw;
+    __cpuid_count(leaf, subleaf, answer.eax, answer.ebx, answer.ecx, answer.edx);
+    return answer;
+}
+
+/* What the counters do during one entry. */
+struct counting {
+    const struct pmu *pmu;
+    const struct pmu_event *events;
+    const struct pmu_pass *pass;     /* NULL: nothing is counted. */
+    const struct pmu_event *profile; /* The event that drives a profile; NULL: a timer does. */
+};
+
+/* Events between two samples of a profile: primes, so as not to fall in step with a loop. */
+static inline uint32_t profile_period(const struct pmu_event *event)
+{
+    return event->role == PMU_CYCLES ? 100003 : 10007;
+}
+
+/* Enters the kernel as bc_mailbox.order says, with its globals and heap as the constructors left
+ * them, and comes back whatever it does. Returns NULL, or why the counters did not run. */
+const char *port_enter(const struct counting *counting);
+/* Turns one sample's readings into a count per slot of the pass. */
+void port_counts(const struct counting *counting, const uint64_t *before, const uint64_t *after,
+                 double *counts);
+
+struct progress {
+    size_t done, total;
+    const char *kernel;
+    double seconds_left; /* Negative until there is something to go by. */
+};
+
+/* Returns false once the user has asked to stop. */
+bool port_progress(const struct progress *progress);
+
+#endif

@@ -1,0 +1,249 @@
+/* The figures of a case, each with its source and interval, and those derived from them. */
+#include <stdio.h>
+#include <string.h>
+
+#include "json.h"
+#include "measure.h"
+
+enum source { COUNTED, STEPPED, TIMED, ESTIMATED, EMULATED, ABSENT };
+
+static const char *const source_names[] = {"counted",   "stepped",  "timed",
+                                           "estimated", "emulated", "absent"};
+
+/* A figure has a value per round, or one `exact` value for all of them. */
+struct figure {
+    enum source source;
+    const double *rounds;
+    double exact;
+    char reason[320];
+};
+
+static struct figure absent(const char *reason, const char *further)
+{
+    struct figure figure = {.source = ABSENT};
+
+    snprintf(figure.reason, sizeof figure.reason, "%.159s%s%.155s", reason, *further ? "; " : "",
+             further);
+    return figure;
+}
+
+static double figure_at(const struct figure *figure, size_t round)
+{
+    return figure->rounds ? figure->rounds[round] : figure->exact;
+}
+
+/* Adds the median, the interval if there is one, and the rounds. */
+static bool add_summary(const struct measurement *m, const char *key, const double *rounds,
+                        double interval[2], struct text *out)
+{
+    size_t count = rounds_sort(&m->setup, rounds);
+    bool has_interval = stats_interval(m->setup.scratch, count, interval);
+
+    json_number(out, key, stats_median(m->setup.scratch, count));
+    if (has_interval) {
+        json_open(out, "ci", '[');
+        json_number(out, NULL, interval[0]);
+        json_number(out, NULL, interval[1]);
+        json_close(out, ']');
+    }
+    json_open(out, "rounds", '[');
+    for (size_t i = 0; i < m->setup.rounds; i++)
+        if (!IS_MISSING(rounds[i]))
+            json_number(out, NULL, rounds[i]);
+    json_close(out, ']');
+    return has_interval;
+}
+
+static bool has_any(const struct measurement *m, const double *rounds)
+{
+    for (size_t i = 0; i < m->setup.rounds; i++)
+        if (!IS_MISSING(rounds[i]))
+            return true;
+    return false;
+}
+
+/* Leaves the metric's object open. */
+static void open_metric(const struct measurement *m, const char *key, struct figure figure,
+                        struct text *out)
+{
+    double interval[2];
+
+    if (figure.source != ABSENT && figure.rounds && !has_any(m, figure.rounds))
+        figure = absent(has_any(m, m->rounds.ticks) ? "its inputs leave it undefined in every round"
+                                             : ALL_SAMPLES_HIT,
+                        "");
+    json_open(out, key, '{');
+    json_string(out, "source", source_names[figure.source]);
+    if (figure.source == ABSENT) {
+        json_string(out, "reason", figure.reason);
+    } else if (figure.rounds) {
+        add_summary(m, "value", figure.rounds, interval, out);
+    } else {
+        json_number(out, "value", figure.exact);
+        json_open(out, "ci", '[');
+        json_number(out, NULL, figure.exact);
+        json_number(out, NULL, figure.exact);
+        json_close(out, ']');
+    }
+}
+
+static bool estimate_is_rejected(const struct measurement *m)
+{
+    return 2 * m->rounds.chains_disagree > m->setup.rounds;
+}
+
+static struct figure event_figure(const struct measurement *m, size_t index)
+{
+    const struct pmu_event *event = &m->plan.events[index];
+
+    if (!event->reason[0] && m->rounds.series[index].counter && !has_any(m, m->rounds.series[index].values))
+        return absent(ALL_SAMPLES_HIT, "");
+    if (!event->reason[0])
+        return (struct figure){.source = COUNTED, .rounds = m->rounds.series[index].values};
+    if (strcmp(event->key, "instructions") == 0)
+        return IS_MISSING(m->code.stepped) ? absent(event->reason, m->code.not_stepped.message)
+                                      : (struct figure){.source = STEPPED, .exact = m->code.stepped};
+    if (strcmp(event->key, "cycles") != 0)
+        return absent(event->reason, "");
+    if (m->setup.pmu->cpu.emulated)
+        return absent("an emulator has no core cycles to count or estimate", "");
+    if (m->plan.estimating && estimate_is_rejected(m))
+        return absent(event->reason, "no estimate either, as the two reference chains disagree");
+    if (m->plan.estimating)
+        return (struct figure){.source = ESTIMATED, .rounds = m->rounds.estimates};
+    return absent(event->reason, "");
+}
+
+/* `index` is that of an event or, one past the last, that of ticks. */
+static void write_readings(const struct measurement *m, size_t index, struct text *out)
+{
+    const struct readings *readings = m->rounds.readings ? &m->rounds.readings[index] : NULL;
+
+    if (!readings || readings->samples == 0)
+        return;
+    json_open(out, "readings", '{');
+    for (size_t longer = 0; longer < 2; longer++) {
+        json_open(out, longer ? "longer" : "shorter", '[');
+        for (size_t i = 0; i < readings->samples; i++)
+            json_number(out, NULL, readings->values[2 * i + longer]);
+        json_close(out, ']');
+    }
+    json_number(out, "difference", readings->difference);
+    json_close(out, '}');
+}
+
+static void write_event(const struct measurement *m, size_t index, struct text *out)
+{
+    const struct pmu_event *event = &m->plan.events[index];
+
+    open_metric(m, event->key, event_figure(m, index), out);
+    json_optional(out, "label", event->label);
+    if (!event->reason[0]) {
+        json_optional(out, "unit", event->unit);
+        json_optional(out, "encoding", event->encoding);
+        json_optional(out, "counter", m->rounds.series[index].counter);
+        json_optional(out, "writes", msr_events_writes(m->setup.kernel, event));
+        write_readings(m, index, out);
+    }
+    json_close(out, '}');
+}
+
+/* A ratio whose inputs are absent is left out: they give the reason themselves. */
+static void write_ratio(const struct measurement *m, const char *key, struct figure above,
+                        struct figure below, struct text *out)
+{
+    double *ratios = allocate(m->setup.rounds, sizeof *ratios);
+
+    if (above.source != ABSENT && below.source != ABSENT) {
+        for (size_t i = 0; i < m->setup.rounds; i++)
+            ratios[i] = figure_at(&above, i) / figure_at(&below, i);
+        open_metric(m, key,
+                    (struct figure){.source = MAX(above.source, below.source), .rounds = ratios},
+                    out);
+        json_close(out, '}');
+    }
+    release(ratios);
+}
+
+static void write_derived(const struct measurement *m, struct figure nanoseconds, struct text *out)
+{
+    static const char *const per_cycle[][2] = {
+        {"instructions", "ipc"}, {"loads", "loads_per_cycle"}, {"stores", "stores_per_cycle"}};
+    ptrdiff_t index = events_find(&m->plan, "cycles");
+    double bytes = work_amount(&m->subject, "bytes"), ops = work_amount(&m->subject, "ops");
+
+    if (index < 0)
+        return;
+    struct figure cycles = event_figure(m, (size_t)index);
+    for (size_t i = 0; i < COUNT_OF(per_cycle); i++) {
+        if ((index = events_find(&m->plan, per_cycle[i][0])) < 0)
+            continue;
+        struct figure above = event_figure(m, (size_t)index), below = cycles;
+        if (above.source == COUNTED && below.source == COUNTED)
+            below.rounds = m->rounds.series[index].cycles;
+        write_ratio(m, per_cycle[i][1], above, below, out);
+    }
+    write_ratio(m, "ghz", cycles, nanoseconds, out);
+    if (!IS_MISSING(bytes))
+        write_ratio(m, "bytes_per_cycle",
+                    (struct figure){.exact = IS_MISSING(ops) ? bytes : bytes / ops}, cycles, out);
+}
+
+void metrics_write(const struct measurement *m, struct text *out)
+{
+    const struct pmu_clock *clock = &m->setup.machine->clock;
+    double *nanoseconds = allocate(m->setup.rounds, sizeof *nanoseconds);
+    struct figure time = {.source = m->setup.pmu->cpu.emulated ? EMULATED : TIMED, .rounds = m->rounds.ticks};
+
+    json_open(out, "metrics", '{');
+    for (size_t i = 0; i < m->plan.count; i++)
+        if (!m->plan.events[i].internal)
+            write_event(m, i, out);
+    open_metric(m, "ticks", time, out);
+    write_readings(m, m->plan.count, out);
+    json_close(out, '}');
+
+    for (size_t i = 0; i < m->setup.rounds; i++)
+        nanoseconds[i] = m->rounds.ticks[i] * 1e9 / (double)clock->tsc_hz;
+    time.rounds = nanoseconds;
+    if (clock->tsc_hz == 0)
+        time = absent("the rate of the time-stamp counter is unknown", "");
+    open_metric(m, "ns", time, out);
+    if (clock->doubtful)
+        json_bool(out, "doubtful", true);
+    json_close(out, '}');
+
+    write_derived(m, time, out);
+    json_close(out, '}');
+    release(nanoseconds);
+}
+
+static enum source versus_source(const struct measurement *m)
+{
+    if (events_counted(&m->plan, "cycles"))
+        return COUNTED;
+    if (m->plan.estimating)
+        return ESTIMATED;
+    return m->setup.pmu->cpu.emulated ? EMULATED : TIMED;
+}
+
+void versus_write(const struct measurement *m, struct text *out)
+{
+    enum source source = versus_source(m);
+    const char *reason = m->versus.problem.message;
+    double interval[2] = {0};
+
+    json_open(out, "versus", '{');
+    json_string(out, "kernel", m->versus.rival.kernel->name);
+    json_string(out, "metric", source == COUNTED || source == ESTIMATED ? "cycles" : "ticks");
+    json_string(out, "source", source_names[source]);
+    if (!*reason && !has_any(m, m->versus.ratios))
+        reason = "no block gave a ratio";
+    if (!*reason && !add_summary(m, "ratio", m->versus.ratios, interval, out))
+        reason = "fewer than six rounds give no interval";
+    if (!*reason && source == EMULATED)
+        reason = "emulated time says nothing about real speed";
+    json_string(out, "verdict", *reason ? "inconclusive" : stats_verdict(interval));
+    json_optional(out, "reason", reason);
+    json_close(out, '}');
+}

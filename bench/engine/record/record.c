@@ -1,0 +1,66 @@
+/* Lines of the record: the fields and the checksum that they all share. */
+#include "record.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define CRC_FORMAT "\"crc\":\"%08x\"}"
+#define CRC_BYTES 17
+
+void record_open(struct text *line, const char *type, const char *run_id)
+{
+    json_open(line, NULL, '{');
+    json_string(line, "type", type);
+    json_string(line, "run", run_id);
+}
+
+void record_close(struct text *line)
+{
+    text_put(line, ",", 1);
+    text_add(line, CRC_FORMAT "\n", checksum(line->bytes, line->length));
+}
+
+struct json *record_parse(const char *line, size_t length)
+{
+    char expected[CRC_BYTES + 1];
+
+    if (length <= CRC_BYTES)
+        return NULL;
+    snprintf(expected, sizeof expected, CRC_FORMAT, checksum(line, length - CRC_BYTES));
+    return memcmp(line + length - CRC_BYTES, expected, CRC_BYTES) == 0 ? json_parse(line, length)
+                                                                       : NULL;
+}
+
+void record_add_case(struct text *line, const struct run_case *what)
+{
+    json_string(line, "job", what->job->name);
+    json_string(line, "kernel", what->kernel->name);
+    json_open(line, "params", '{');
+    for (unsigned i = 0; i < what->params.count; i++)
+        json_integer(line, what->params.keys[i], what->params.values[i]);
+    json_close(line, '}');
+    json_integer(line, "cpu", what->cpu);
+}
+
+const char *record_build_id(void)
+{
+    enum { NOTE_HEADER = 16, SHA1_BYTES = 20 };
+    static char id[2 * SHA1_BYTES + 1];
+
+    for (size_t i = 0; i < SHA1_BYTES; i++)
+        snprintf(id + 2 * i, 3, "%02x", bc_build_note[NOTE_HEADER + i]);
+    return id;
+}
+
+void record_error(enum outcome outcome, const char *message)
+{
+    struct text line = {0};
+
+    json_open(&line, NULL, '{');
+    json_string(&line, "type", "error");
+    json_integer(&line, "status", outcome);
+    json_string(&line, "message", message);
+    record_close(&line);
+    TELL_OUTPUTS(put_error, (message, &line));
+    text_free(&line);
+}

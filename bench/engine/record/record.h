@@ -1,0 +1,23 @@
+/* Lines of the record: the fields and the checksum that they all share. See docs/results.md. */
+#ifndef ENGINE_RECORD_RECORD_H
+#define ENGINE_RECORD_RECORD_H
+
+#include "cases.h"
+#include "json.h"
+
+#define RECORD_FORMAT 1
+
+void record_open(struct text *line, const char *type, const char *run_id);
+/* Adds the checksum and the newline. */
+void record_close(struct text *line);
+/* Parses a line (without its newline) if its checksum is right; else returns NULL. */
+struct json *record_parse(const char *line, size_t length);
+
+/* Adds the fields that say which case a line is about. */
+void record_add_case(struct text *line, const struct run_case *what);
+/* The id of this program, in hex. */
+const char *record_build_id(void);
+/* Tells every output why a run cannot start. */
+void record_error(enum outcome outcome, const char *message);
+
+#endif

@@ -1,0 +1,210 @@
+/* The fields of a `result` line, apart from its metrics. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "json.h"
+#include "measure.h"
+
+#define LOOP_INSTRUCTIONS 2
+
+static void write_method(const struct measurement *m, struct text *out)
+{
+    const struct subject *subject = &m->subject;
+    const struct bc_snippet_ *snippet = subject->kernel->snippet;
+
+    json_open(out, "method", '{');
+    json_string(out, "kind", snippet ? "snippet" : subject->paired ? "loop" : "once");
+    json_integer(out, "iterations", (int64_t)subject->iterations);
+    json_integer(out, "samples", subject->samples);
+    json_integer(out, "passes", (int64_t)m->plan.pass_count);
+    if (snippet)
+        json_integer(out, "copies", (int64_t)snippet->copies);
+    json_optional(out, "aggregate", kernel_attribute(subject->kernel, BC_AGGREGATE_));
+    json_bool(out, "loop_included", !snippet || (snippet->has_loop && !snippet->shorter_copies));
+    json_close(out, '}');
+
+    json_open(out, "dropped", '{');
+    json_number(out, "smi", m->conditions.smis_unwatched && !m->conditions.dropped_smi ? MISSING : m->conditions.dropped_smi);
+    json_integer(out, "nmi", m->conditions.dropped_nmi);
+    json_close(out, '}');
+}
+
+static void write_conditions(const struct measurement *m, struct text *out)
+{
+    const struct pmu_sensors *sensors = &m->conditions.sensors;
+    bool has_ghz = sensors->has_activity && sensors->mperf && m->setup.machine->clock.tsc_hz;
+
+    if (has_ghz || sensors->has_temperature || sensors->has_throttling) {
+        json_open(out, "sensors", '{');
+        if (has_ghz)
+            json_number(out, "effective_ghz",
+                        (double)m->setup.machine->clock.tsc_hz / 1e9 * (double)sensors->aperf /
+                            (double)sensors->mperf);
+        if (sensors->has_temperature)
+            json_number(out, "celsius", sensors->celsius);
+        if (sensors->has_throttling)
+            json_bool(out, "throttled", sensors->throttled);
+        json_close(out, '}');
+    }
+    if (m->conditions.control_count == 0)
+        return;
+    json_open(out, "controls", '[');
+    for (const struct pmu_control *at = m->conditions.controls; at < m->conditions.controls + m->conditions.control_count; at++) {
+        json_open(out, NULL, '{');
+        json_string(out, "name", at->name);
+        json_string(out, "wanted", at->wanted);
+        json_bool(out, "applied", at->applied);
+        json_bool(out, "until_reset", at->until_reset);
+        json_string(out, "detail", at->detail);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void write_fault(const struct ending *ending, struct text *out)
+{
+    char address[24];
+
+    json_open(out, "fault", '{');
+    json_string(out, "kind", ending->kind);
+    if (ending->has_ip)
+        json_integer(out, "ip", (int64_t)ending->ip);
+    snprintf(address, sizeof address, "0x%llx", (unsigned long long)ending->address);
+    json_optional(out, "address", ending->has_address ? address : NULL);
+    json_open(out, "stack", '[');
+    for (unsigned i = 0; i < ending->frame_count; i++)
+        json_integer(out, NULL, ending->frames[i]);
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct trace_slot *a = left, *b = right;
+
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static void write_trace(const char *key, struct trace *trace, double divisor, struct text *out)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < TRACE_SLOTS; i++)
+        if (trace->slots[i].count > 0)
+            trace->slots[count++] = trace->slots[i];
+    qsort(trace->slots, count, sizeof *trace->slots, compare_addresses);
+    json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(out, NULL, '[');
+        json_integer(out, NULL, trace->slots[i].address);
+        json_number(out, NULL, trace->slots[i].count / divisor);
+        json_close(out, ']');
+    }
+    json_close(out, ']');
+}
+
+static void write_code(const struct measurement *m, struct text *out)
+{
+    json_open(out, "code", '{');
+    json_integer(out, "start", m->code.start);
+    json_integer(out, "stop", m->code.stop);
+    if (!IS_MISSING(m->code.stepped) && !m->code.executions->full)
+        write_trace("executions", m->code.executions, m->code.divisor, out);
+    if (m->code.profile_source) {
+        json_open(out, "profile", '{');
+        json_string(out, "event", m->code.profile_source);
+        json_optional(out, "reason", m->code.not_profiled.message);
+        if (!m->code.not_profiled.message[0]) {
+            write_trace("samples", m->code.profile, 1, out);
+            json_integer(out, "elsewhere", (int64_t)m->code.profile->elsewhere);
+        }
+        json_close(out, '}');
+    }
+    json_close(out, '}');
+}
+
+static bool has_two_clusters(const struct measurement *m)
+{
+    const double *rounds = m->plan.estimating ? m->rounds.estimates : m->rounds.ticks;
+    size_t count = rounds_sort(&m->setup, rounds);
+
+    return !m->setup.pmu->cpu.emulated &&
+           (2 * m->rounds.clustered > m->setup.rounds || stats_two_clusters(m->setup.scratch, count));
+}
+
+static bool core_was_shared(const struct measurement *m)
+{
+    double typical = stats_median(m->setup.scratch, rounds_sort(&m->setup, m->rounds.wide_typical));
+
+    return stats_held_back(typical, m->setup.scratch, rounds_sort(&m->setup, m->rounds.wide_fastest));
+}
+
+static void write_warnings(const struct measurement *m, struct text *out)
+{
+    struct text warnings = {0};
+    struct error line;
+
+    if (m->outcome.ending.status == STATUS_OK && has_two_clusters(m))
+        json_string(&warnings, NULL, "the times fall into two clusters, and a median hides one");
+    if (!m->subject.kernel->snippet && IS_MISSING(work_amount(&m->subject, "ops")) &&
+        m->code.stepped <= LOOP_INSTRUCTIONS)
+        json_string(&warnings, NULL,
+                    "the timed loop is empty; if the compiler dropped its work, use BC_KEEP");
+    if (m->outcome.ending.status == STATUS_OK && core_was_shared(m))
+        json_string(&warnings, NULL, "another thread shared this core, which can slow a kernel");
+    if (m->conditions.sensors.throttled)
+        json_string(&warnings, NULL, "the core was throttled for heat");
+    for (const struct pmu_control *at = m->conditions.controls; at < m->conditions.controls + m->conditions.control_count; at++) {
+        error_set(&line, "%s = %s %s: %s", at->name, at->wanted,
+                  at->applied ? "cannot be fully undone before a reset" : "was not applied",
+                  at->detail);
+        json_optional(&warnings, NULL, !at->applied || at->until_reset ? line.message : NULL);
+    }
+    error_set(&line, "the log keeps the first %d of the %zu bytes printed", MAX_LOG, m->outcome.log_bytes);
+    json_optional(&warnings, NULL, m->outcome.log_bytes > MAX_LOG ? line.message : NULL);
+
+    if (warnings.length > 0)
+        text_add(out, ",\"warnings\":[%s]", warnings.bytes);
+    text_free(&warnings);
+}
+
+static void write_notes(const struct bc_kernel_ *kernel, struct text *out)
+{
+    if (!kernel_attribute(kernel, BC_NOTE_))
+        return;
+    json_open(out, "notes", '{');
+    FOR_EACH_ATTRIBUTE (note, kernel, BC_NOTE_)
+        json_string(out, note->key, note->value);
+    json_close(out, '}');
+}
+
+void result_write(const struct measurement *m, struct text *out)
+{
+    static const char *const statuses[] = {"ok", "skipped", "failed", "fault", "timeout"};
+    const char *pages = m->outcome.page_bytes >= 1 << 30 ? "1G" : m->outcome.page_bytes >= 2 << 20 ? "2M" : "4K";
+
+    json_string(out, "status", statuses[m->outcome.ending.status]);
+    if (m->outcome.ending.status != STATUS_OK)
+        json_string(out, "reason", m->outcome.ending.reason[0] ? m->outcome.ending.reason : "no reason was given");
+    json_integer(out, "apic_id", m->conditions.apic_id);
+    json_open(out, "work", '{');
+    for (size_t i = 0; i < MAX_WORK_UNITS && m->subject.work[i].unit[0]; i++)
+        json_number(out, m->subject.work[i].unit, m->subject.work[i].amount);
+    json_close(out, '}');
+
+    if (m->outcome.ending.status == STATUS_OK) {
+        metrics_write(m, out);
+        write_method(m, out);
+        if (m->versus.rival.kernel)
+            versus_write(m, out);
+        write_code(m, out);
+    }
+    if (m->outcome.ending.kind[0])
+        write_fault(&m->outcome.ending, out);
+    json_optional(out, "pages", m->outcome.page_bytes ? pages : NULL);
+    write_conditions(m, out);
+    write_warnings(m, out);
+    write_notes(m->subject.kernel, out);
+    json_optional(out, "log", m->outcome.log);
+    json_number(out, "seconds", m->conditions.seconds);
+}

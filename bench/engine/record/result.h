@@ -1,0 +1,9 @@
+/* The `result` line of a case. */
+#ifndef ENGINE_RECORD_RESULT_H
+#define ENGINE_RECORD_RESULT_H
+
+
+/* Adds all that was measured to a line that names the case. */
+void result_write(const struct measurement *m, struct text *out);
+
+#endif

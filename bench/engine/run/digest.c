@@ -1,0 +1,62 @@
+/* What the lines of a record add up to. */
+#include <stdio.h>
+#include <string.h>
+
+static void digest_result(struct digest *digest, const struct json *result)
+{
+    const char *status = json_text(result, "status");
+
+    digest->done++;
+    digest->failures += strcmp(status, "ok") != 0 && strcmp(status, "skipped") != 0;
+    csv_add_result(&digest->csv, result);
+    summary_add_result(&digest->summary, result);
+    levels_add_result(&digest->levels, result);
+}
+
+void digest_line(struct digest *digest, struct json *line)
+{
+    const char *type = json_text(line, "type");
+
+    if (strcmp(type, "run") == 0 && !digest->summary.run) {
+        snprintf(digest->id, sizeof digest->id, "%s", json_text(line, "run"));
+        csv_add_header(&digest->csv);
+        summary_add_run(&digest->summary, line);
+        return;
+    }
+    if (strcmp(type, "begin") == 0) {
+        digest->case_is_open = true;
+    } else if (strcmp(type, "result") == 0) {
+        digest->case_is_open = false;
+        digest_result(digest, line);
+    } else if (strcmp(type, "end") == 0) {
+        summary_add_end(&digest->summary, line);
+    }
+    release(line);
+}
+
+size_t digest_record(struct digest *digest, const char *record, size_t length)
+{
+    size_t whole = 0;
+
+    for (size_t end = 0; end < length; end++) {
+        if (record[end] != '\n')
+            continue;
+        struct json *line = record_parse(record + whole, end - whole);
+        if (!line || (whole > 0 && strcmp(json_text(line, "run"), digest->id) != 0)) {
+            release(line);
+            break;
+        }
+        digest_line(digest, line);
+        whole = end + 1;
+    }
+    return whole;
+}
+
+void digest_free(struct digest *digest)
+{
+    release(digest->summary.run);
+    text_free(&digest->summary.text);
+    text_free(&digest->csv);
+    text_free(&digest->levels.found);
+    text_free(&digest->levels.job);
+}

@@ -1,0 +1,106 @@
+/* One run: its cases in order, each saved as it ends. */
+#include "run.h"
+
+#include <stdio.h>
+
+#include "measure.h"
+
+static void save(struct run *run, struct text *line, bool is_last)
+{
+    size_t shown = run->digest.summary.text.length;
+
+    record_close(line);
+    digest_line(&run->digest, json_parse(line->bytes, line->length));
+    if (is_last) { /* The views come first, so that a complete run always has them. */
+        TELL_OUTPUTS(put_view, ("results.csv", &run->digest.csv));
+        TELL_OUTPUTS(put_view, ("summary.txt", &run->digest.summary.text));
+    }
+    TELL_OUTPUTS(put_line, (line->bytes, line->length));
+    if (run->digest.summary.text.length > shown)
+        TELL_OUTPUTS(put_rows, (run->digest.summary.text.bytes + shown));
+    text_free(line);
+}
+
+void run_begin(struct run *run, unsigned number)
+{
+    uint64_t random = read_ticks();
+    struct text line = {0};
+
+    snprintf(run->digest.id, sizeof run->digest.id, "%04u-%04x", number, (uint16_t)next_random(&random));
+    record_open(&line, "run", run->digest.id);
+    record_add_run(&line, run->plan, run->cases, run->cores);
+    save(run, &line, false);
+}
+
+static void open_case_line(const struct run *run, struct text *line, const char *type)
+{
+    record_open(line, type, run->digest.id);
+    record_add_case(line, &run->cases->list[run->digest.done]);
+}
+
+void run_resume(struct run *run)
+{
+    struct text line = {0};
+
+    TELL_OUTPUTS(put_rows, (run->digest.summary.text.bytes));
+    record_open(&line, "resume", run->digest.id);
+    json_optional(&line, "time", run->cores->machine->time);
+    save(run, &line, false);
+    if (run->digest.case_is_open && run->digest.done < run->cases->count) {
+        open_case_line(run, &line, "result");
+        json_string(&line, "status", "crashed");
+        json_string(&line, "reason", "the machine was reset or lost power during this case");
+        save(run, &line, false);
+    }
+}
+
+static bool show_progress(const struct run *run, size_t first, uint64_t started)
+{
+    double spent = (double)(read_ticks() - started) / (double)run->cores->machine->clock.tsc_hz;
+    double left = spent / (double)(run->digest.done - first) * (double)(run->cases->count - run->digest.done);
+
+    return port_progress(&(struct progress){
+        .done = run->digest.done,
+        .total = run->cases->count,
+        .kernel = run->cases->list[run->digest.done].kernel->name,
+        .seconds_left = IS_MISSING(left) ? -1 : left,
+    });
+}
+
+static void run_next_case(struct run *run, size_t first, uint64_t started)
+{
+    const struct run_case *what = &run->cases->list[run->digest.done];
+    struct measurement *m = measurement_new(what, run->cores, selftest_examiner(what->kernel));
+    struct text line = {0};
+
+    open_case_line(run, &line, "begin");
+    save(run, &line, false);
+    while (measurement_advance(m))
+        show_progress(run, first, started);
+    open_case_line(run, &line, "result");
+    result_write(m, &line);
+    save(run, &line, false);
+    measurement_free(m);
+}
+
+void run_finish(struct run *run)
+{
+    uint64_t started = read_ticks();
+    struct text line = {0};
+
+    for (size_t first = run->digest.done; run->digest.done < run->cases->count && !run->stopped;) {
+        run->stopped = !show_progress(run, first, started);
+        if (!run->stopped)
+            run_next_case(run, first, started);
+    }
+
+    record_open(&line, "end", run->digest.id);
+    json_integer(&line, "cases", (int64_t)run->digest.done);
+    json_integer(&line, "failures", (int64_t)run->digest.failures);
+    json_bool(&line, "stopped", run->stopped);
+    levels_flush(&run->digest.levels);
+    if (run->digest.levels.found.length > 0)
+        text_add(&line, ",\"cache_levels\":[%s]", run->digest.levels.found.bytes);
+    save(run, &line, true);
+    TELL_OUTPUTS(finish, ());
+}

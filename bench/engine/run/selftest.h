@@ -1,0 +1,10 @@
+/* Judging the cases of bench/kernels/selftest.c. */
+#ifndef ENGINE_RUN_SELFTEST_H
+#define ENGINE_RUN_SELFTEST_H
+
+#include <barecycle.h>
+
+/* The examiner for one of the selftest's kernels; NULL for any other kernel. */
+const struct examiner *selftest_examiner(const struct bc_kernel_ *kernel);
+
+#endif

@@ -1,0 +1,24 @@
+/* The table that the screen shows and summary.txt keeps. It is made from the lines of the record
+ * alone, so a run that was resumed after a reset has the same table as one that was not. */
+#ifndef ENGINE_VIEWS_SUMMARY_H
+#define ENGINE_VIEWS_SUMMARY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The table, 79 columns wide. Starts zeroed. */
+struct summary {
+    struct text text;
+    struct json *run;       /* A parsed `run` line, which the summary owns. */
+    uint32_t heading;       /* A checksum of the job and core of the last row. */
+    uint32_t explained[32]; /* Checksums of the reasons given under that heading. */
+    size_t explained_count;
+};
+
+void summary_add_run(struct summary *summary, struct json *run);
+void summary_add_result(struct summary *summary, const struct json *result);
+void summary_add_end(struct summary *summary, const struct json *end);
+/* Adds a paragraph, folded at spaces and with control characters made harmless. */
+void add_folded(struct text *out, size_t indent, const char *words);
+
+#endif

@@ -1,0 +1,14 @@
+/* The child process in which one entry runs. */
+#ifndef LINUX_INSIDE_CHILD_H
+#define LINUX_INSIDE_CHILD_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* It tells the child to note where the kernel is. */
+#define PROFILE_SIGNAL SIGPROF
+
+/* Runs the mailbox's order in this process, which is a child made for it. */
+__attribute__((noreturn)) void bc_run_child(bool profile_by_timer);
+
+#endif

@@ -1,0 +1,8 @@
+/* The machine as a Linux process sees it. */
+#ifndef LINUX_MACHINE_H
+#define LINUX_MACHINE_H
+
+
+void machine_describe(struct machine *machine);
+
+#endif

@@ -1,0 +1,23 @@
+/* Counting through Linux's perf_event_open. */
+#ifndef LINUX_PERF_H
+#define LINUX_PERF_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Returns NULL if this process may count, else why not. */
+const char *perf_problem(void);
+
+/* The counters of one entry, in a form that needs none of the engine's memory. */
+struct perf_request {
+    struct perf_event_attr events[PMU_MAX_READS];
+    size_t count;
+    bool is_profile; /* Its one event then raises PROFILE_SIGNAL. */
+};
+
+void perf_describe(const struct counting *counting, struct perf_request *request);
+/* Opens them on the calling process and fills in the order. Returns 0 or an errno. */
+int perf_open(const struct perf_request *request, struct order *order);
+
+#endif
