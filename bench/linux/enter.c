@@ -10,7 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "engine/base/outcome.h"
+#include "engine/inside/ending.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "linux/inside/child.h"
+#include "linux/perf.h"
+#include "pmu/base/sizes.h"
 
 #define GRACE_SECONDS 2 /* For a child that ignores its own deadline. */
 

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "linux.h"
+#include "engine/base/macros.h"
+#include "engine/base/outcome.h"
+#include "engine/base/port_memory.h"
 
 #define LARGE_BYTES (64 << 10)
 

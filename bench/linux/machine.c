@@ -1,11 +1,19 @@
 /* The machine as a Linux process sees it: CPUID and the clock, but no MSR. */
+#include "linux/machine.h"
+
 #include <sched.h>
 #include <stdio.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "linux.h"
+#include "engine/base/macros.h"
+#include "engine/base/ticks.h"
+#include "engine/port/port.h"
+#include "pmu/base/hw.h"
+#include "pmu/cpu/identify.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/machine/clock.h"
 
 #define LINUX_STEPS 800 /* A step is a signal here, which can cost ten microseconds. */
 

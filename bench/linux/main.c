@@ -4,9 +4,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <run.h>
-
-#include "linux.h"
+#include "engine/base/error.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/outcome.h"
+#include "engine/base/port_memory.h"
+#include "engine/base/text.h"
+#include "engine/catalog/attributes.h"
+#include "engine/catalog/cases.h"
+#include "engine/catalog/cores.h"
+#include "engine/catalog/describe.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/machine.h"
+#include "engine/run/run.h"
+#include "linux/machine.h"
+#include "linux/outputs.h"
 
 struct options {
     const char *plan_file, *folder;

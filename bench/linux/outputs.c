@@ -1,8 +1,15 @@
 /* Where a run goes on Linux: its files, and a progress line on the terminal. */
+#include "linux/outputs.h"
+
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "engine/base/outcome.h"
+#include "engine/base/text.h"
+#include "engine/port/output.h"
+#include "engine/port/port.h"
 
 static int folder;
 static FILE *record;

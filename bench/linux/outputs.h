@@ -2,7 +2,6 @@
 #ifndef LINUX_OUTPUTS_H
 #define LINUX_OUTPUTS_H
 
-
 /* Creates the record in that folder, or ends the program. */
 void outputs_open(const char *path);
 

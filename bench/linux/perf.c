@@ -1,4 +1,6 @@
 /* Counters through perf_event_open. Linux picks the counters; the engine only forms the groups. */
+#include "linux/perf.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -9,7 +11,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "engine/base/macros.h"
+#include "linux/inside/child.h"
+#include "pmu/counters/describe.h"
+#include "pmu/counters/unit.h"
+#include "pmu/cpu/identify.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/events/event.h"
 
 #define PROOF_ITERATIONS 100000
 
@@ -70,7 +78,7 @@ static bool counts_a_known_loop(int fd)
            llabs((long long)(after - before) - 2 * PROOF_ITERATIONS) < 2 * PROOF_ITERATIONS / 100;
 }
 
-const char *perf_problem(void)
+static const char *perf_problem(void)
 {
     struct pmu_cpu cpu;
 

@@ -6,8 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Returns NULL if this process may count, else why not. */
-const char *perf_problem(void);
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "pmu/base/sizes.h"
 
 /* The counters of one entry, in a form that needs none of the engine's memory. */
 struct perf_request {

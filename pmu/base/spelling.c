@@ -6,7 +6,7 @@
 
 #define LONGEST_WORD 255
 
-__attribute__((weak)) char lower_case(char letter)
+char lower_case(char letter)
 {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
@@ -26,7 +26,7 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-__attribute__((weak)) unsigned edit_distance(const char *a, const char *b)
+unsigned edit_distance(const char *a, const char *b)
 {
     size_t rows = least(strlen(a), LONGEST_WORD), columns = least(strlen(b), LONGEST_WORD);
     /* cost[i % 3][j] is the distance from the first i characters of `a` to the first j of `b`. A

@@ -1,6 +1,7 @@
 /* Instruction sets by the names that GCC and Clang give them. */
 #include "pmu/cpu/features.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "pmu/base/bits.h"
@@ -109,4 +110,14 @@ bool pmu_has_feature(const struct pmu_cpu *cpu, const char *name)
     const struct named_feature *found = find(name);
 
     return found && cpu_has(cpu, found->feature);
+}
+
+void pmu_list_features(const struct pmu_cpu *cpu, char *text, size_t size)
+{
+    size_t used = 0;
+
+    *text = '\0';
+    for (size_t i = 0; i < LENGTH(named) && used + strlen(named[i].name) + 1 < size; i++)
+        if (cpu_has(cpu, named[i].feature))
+            used += (size_t)snprintf(text + used, size - used, "%s,", named[i].name);
 }

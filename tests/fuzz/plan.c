@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <plan.h>
+#include "engine/base/error.h"
+#include "engine/plan/plan.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {

@@ -3,6 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/base/json_read.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+#include "engine/port/link.h"
+#include "engine/port/output.h"
+#include "engine/record/past.h"
+#include "engine/record/record.h"
+#include "engine/run/digest.h"
+#include "engine/views/levels.h"
+
 const unsigned char bc_build_note[36];
 const struct output *const port_outputs[] = {NULL};
 

@@ -1,7 +1,7 @@
 /* The memory that the engine asks of a port, for tests that need nothing else of one. */
 #include <stdlib.h>
 
-#include <port.h>
+#include "engine/base/port_memory.h"
 
 void *port_resize(void *block, size_t bytes)
 {

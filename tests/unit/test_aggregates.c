@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <stats.h>
+
+#include "engine/base/stats.h"
 
 static int64_t aggregate(const char *name, double *values, size_t count)
 {

@@ -9,6 +9,10 @@
 
 #include <cmocka.h>
 
+#include "engine/inside/chains.h"
+#include "engine/port/chain.h"
+#include "engine/port/mailbox.h"
+
 #define TRAP_FLAG 0x100
 #define LINE 64
 
@@ -30,15 +34,16 @@ static void on_trap(int number, siginfo_t *info, void *context)
     const char *next = (const char *)registers[REG_RIP];
 
     (void)number, (void)info;
-    seen.multiplies += IS(next, "\x45\x0f\xaf\xca"); /* imul r9d, r10d */
-    seen.adds += IS(next, "\x45\x01\xd1");           /* add r9d, r10d */
-    seen.fenced_last |= IS(next, "\x0f\xae\xf0");    /* mfence */
+    seen.multiplies += IS(next, "\x45\x0f\xaf\xca");                /* imul r9d, r10d */
+    seen.adds += IS(next, "\x45\x01\xd1");                          /* add r9d, r10d */
+    seen.fenced_last |= IS(next, "\x0f\xae\xf0");                   /* mfence */
     if (IS(next, "\x0f\xae\x38") || IS(next, "\x66\x0f\xae\x38")) { /* clflush(opt) [rax] */
         seen.flushed_lines |= 1U << ((char *)registers[REG_RAX] - buffer) / LINE;
         seen.fenced_last = false;
         registers[REG_RIP] += next[0] == 0x66 ? 4 : 3; /* This processor may lack it. */
     }
-    registers[REG_EFL] = watching ? registers[REG_EFL] | TRAP_FLAG : registers[REG_EFL] & ~TRAP_FLAG;
+    registers[REG_EFL] =
+        watching ? registers[REG_EFL] | TRAP_FLAG : registers[REG_EFL] & ~TRAP_FLAG;
 }
 
 static void start_watching(void)

@@ -8,7 +8,11 @@
 
 #include <cmocka.h>
 
-#include "views.h"
+#include "engine/base/json_read.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+#include "engine/views/levels.h"
 
 static struct levels levels;
 

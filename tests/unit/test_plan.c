@@ -8,8 +8,15 @@
 
 #include <cmocka.h>
 
-#include <mailbox.h>
-#include <plan.h>
+#include "engine/base/error.h"
+#include "engine/base/list.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/random.h"
+#include "engine/base/text.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/plan/sweep.h"
 
 static void load(struct plan *plan, const char *bytes, size_t length, const char *override)
 {

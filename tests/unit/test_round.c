@@ -6,7 +6,13 @@
 
 #include <cmocka.h>
 
-#include <measure.h>
+#include "engine/base/stats.h"
+#include "engine/measure/round.h"
+#include "engine/measure/setup.h"
+#include "engine/port/chain.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "pmu/passes/pass.h"
 
 #define SAMPLES 5
 #define ADDS 12000

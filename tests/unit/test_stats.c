@@ -6,9 +6,13 @@
 
 #include <cmocka.h>
 
-#include <json.h>
-#include <mailbox.h>
-#include <stats.h>
+#include "engine/base/json_read.h"
+#include "engine/base/json_write.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/random.h"
+#include "engine/base/stats.h"
+#include "engine/base/text.h"
 
 static void the_interval_has_the_ranks_of_the_binomial_table(void **state)
 {

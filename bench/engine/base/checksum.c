@@ -1,4 +1,5 @@
 /* The checksum that ends each line of a record. */
+#include "engine/base/checksum.h"
 
 uint32_t checksum(const char *bytes, size_t length)
 {

@@ -1,4 +1,6 @@
 /* Messages for the user. */
+#include "engine/base/error.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "engine/base/macros.h"
+
 /* A message for the user. error_set() returns false, so that a check can end with it. */
 struct error {
     char message[512];

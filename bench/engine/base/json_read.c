@@ -1,11 +1,16 @@
 /* Reading back the lines that the engine wrote, for the views and for resuming a run. */
+#include "engine/base/json_read.h"
+
+#include <stdbool.h>
 #include <string.h>
 
 #define JSMN_STATIC
 #define JSMN_PARENT_LINKS /* Without them, time grows with the square of a line's length. */
 #include <jsmn.h>
 
-#include "json.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "pmu/base/number.h"
 
 /* In place. It undoes only the escapes that json_string() makes. */
 static void unescape(char *text)

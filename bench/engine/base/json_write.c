@@ -1,7 +1,7 @@
 /* Writing JSON. */
-#include <string.h>
+#include "engine/base/json_write.h"
 
-#include "json.h"
+#include <string.h>
 
 static void add_quoted(struct text *out, const char *text)
 {

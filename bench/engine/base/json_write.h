@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/base/text.h"
+
 /* Each adds a comma where one is due, then the key unless it is NULL, then the value. */
 void json_open(struct text *out, const char *key, char bracket);
 void json_close(struct text *out, char bracket);

@@ -1,5 +1,9 @@
 /* Comma-separated lists, and the patterns that select names. */
+#include "engine/base/list.h"
+
 #include <stddef.h>
+
+#include "pmu/base/spelling.h"
 
 bool list_next(const char **list, char item[MAX_ITEM])
 {

@@ -2,7 +2,6 @@
 #ifndef ENGINE_BASE_MACROS_H
 #define ENGINE_BASE_MACROS_H
 
-
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -1,6 +1,10 @@
 /* The engine's memory, taken from the port. */
+#include "engine/base/memory.h"
+
 #include <stdbool.h>
 #include <string.h>
+
+#include "engine/base/port_memory.h"
 
 void *allocate(size_t count, size_t size)
 {

@@ -3,7 +3,6 @@
 #ifndef ENGINE_BASE_OUTCOME_H
 #define ENGINE_BASE_OUTCOME_H
 
-
 enum outcome {
     OUTCOME_OK,
     OUTCOME_FAILURES,   /* The run is complete, and some case failed. */

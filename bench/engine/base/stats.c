@@ -1,5 +1,5 @@
 /* Order statistics. */
-#include "stats.h"
+#include "engine/base/stats.h"
 
 #include <stdlib.h>
 #include <string.h>

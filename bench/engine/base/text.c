@@ -1,11 +1,12 @@
 /* Text that grows as it is written, in UTF-8. */
-#include "text.h"
+#include "engine/base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "port.h"
+#include "engine/base/memory.h"
+#include "engine/base/port_memory.h"
 
 static char *make_room(struct text *text, size_t more)
 {

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/macros.h"
+
 /* Starts zeroed. `bytes` is NULL until something is added, and NUL-terminated from then on. */
 struct text {
     char *bytes;

@@ -1,5 +1,17 @@
 /* Checks the attributes of every kernel before anything runs. */
+#include "engine/catalog/attributes.h"
+
 #include <strings.h>
+
+#include "engine/base/list.h"
+#include "engine/base/memory.h"
+#include "engine/base/stats.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/msr_writes.h"
+#include "engine/plan/sweep.h"
+#include "engine/port/mailbox.h"
+#include "pmu/cpu/features.h"
 
 #define MAX_WARM_UPS 1000000000
 

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "engine/base/error.h"
+
 /* Sorts the kernels and checks their attributes. A port calls this first. */
 bool kernels_prepare(struct error *error);
 

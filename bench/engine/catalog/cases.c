@@ -1,8 +1,17 @@
 /* From a plan to the list of cases: each job on each of its cores, kernels and sweep values. */
-#include "cases.h"
+#include "engine/catalog/cases.h"
 
 #include <string.h>
 #include <strings.h>
+
+#include "engine/base/list.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/sweep.h"
+#include "engine/port/link.h"
+#include "pmu/base/spelling.h"
 
 struct builder {
     struct cases *cases;

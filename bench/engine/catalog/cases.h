@@ -2,8 +2,10 @@
 #ifndef ENGINE_CATALOG_CASES_H
 #define ENGINE_CATALOG_CASES_H
 
-#include "cores.h"
-#include "kernels.h"
+#include "engine/base/error.h"
+#include "engine/catalog/cores.h"
+#include "engine/plan/plan.h"
+#include "engine/port/mailbox.h"
 
 struct run_case {
     const struct job *job;

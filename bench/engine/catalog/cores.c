@@ -1,7 +1,10 @@
 /* The machine's cores: each is probed for itself, when a plan first needs it. */
-#include "cores.h"
+#include "engine/catalog/cores.h"
 
 #include <string.h>
+
+#include "engine/base/memory.h"
+#include "engine/port/port.h"
 
 void cores_init(struct cores *cores, struct machine *machine)
 {

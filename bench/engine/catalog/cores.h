@@ -2,14 +2,18 @@
 #ifndef ENGINE_CATALOG_CORES_H
 #define ENGINE_CATALOG_CORES_H
 
-#include "plan.h"
-#include "port.h"
+#include "engine/base/error.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/sweep.h"
+#include "engine/port/machine.h"
+#include "pmu/counters/unit.h"
+#include "pmu/cpu/features.h"
 
 struct core {
     bool probed, used;
     const char *problem; /* Why it would not start, or NULL. */
     struct pmu pmu;
-    char features[MAX_FEATURE_TEXT]; /* For the order of each entry. */
+    char features[PMU_FEATURE_TEXT]; /* For the order of each entry. */
 };
 
 struct cores {

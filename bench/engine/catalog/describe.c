@@ -1,4 +1,9 @@
 /* A kernel as `barecycle list` shows it. */
+#include "engine/catalog/describe.h"
+
+#include "engine/base/json_write.h"
+#include "engine/base/list.h"
+#include "engine/catalog/kernels.h"
 
 void kernel_describe(const struct bc_kernel_ *kernel, struct text *out)
 {

@@ -4,6 +4,8 @@
 
 #include <barecycle.h>
 
+#include "engine/base/text.h"
+
 /* Adds one line of JSON for `barecycle list`. */
 void kernel_describe(const struct bc_kernel_ *kernel, struct text *out);
 

@@ -1,12 +1,12 @@
 /* The kernels that were linked in, and their attributes. */
-#include "kernels.h"
+#include "engine/catalog/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "json.h"
-#include "measure.h"
-#include "plan.h"
+#include "engine/base/list.h"
+#include "engine/plan/sweep.h"
+#include "pmu/cpu/features.h"
 
 #pragma GCC visibility push(hidden)
 extern const struct bc_kernel_ *bc_kernels_start[], *bc_kernels_end[];

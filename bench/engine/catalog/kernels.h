@@ -3,7 +3,9 @@
 #define ENGINE_CATALOG_KERNELS_H
 
 #include <barecycle.h>
-#include "text.h"
+
+#include "engine/base/error.h"
+#include "pmu/cpu/identity.h"
 
 /* Sorts the table by name, since the order in which kernels are linked varies. */
 void kernels_sort(void);

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "engine/port/chain.h"
+
 /* Runs `iterations` of a chain and returns the ticks that they took. */
 __attribute__((visibility("hidden"))) uint64_t bc_time_chain(enum chain chain, uint64_t iterations);
 

@@ -1,6 +1,11 @@
 /* Ending an entry early, and keeping what the kernel printed. */
+#include "engine/inside/ending.h"
+
 #include <stdio.h>
 #include <string.h>
+
+#include "engine/inside/inside_port.h"
+#include "engine/inside/trace.h"
 
 static struct report *const report = &bc_mailbox.report;
 

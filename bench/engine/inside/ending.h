@@ -5,11 +5,15 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+#include "engine/port/mailbox.h"
+
 #pragma GCC visibility push(hidden)
 
 /* Each ends the entry with a status and a reason. */
-__attribute__((noreturn, format(printf, 2, 3))) void bc_end(enum status status, const char *format, ...);
-__attribute__((noreturn, format(printf, 2, 0))) void bc_end_with(enum status status, const char *format, va_list arguments);
+__attribute__((noreturn, format(printf, 2, 3))) void bc_end(enum status status, const char *format,
+                                                            ...);
+__attribute__((noreturn, format(printf, 2, 0))) void
+bc_end_with(enum status status, const char *format, va_list arguments);
 /* Adds to the case's log. */
 void bc_log(const char *bytes, size_t length);
 

@@ -1,4 +1,6 @@
 /* bc_flush(), which barecycle.h declares. */
+#include "engine/inside/sampler.h"
+#include "engine/port/mailbox.h"
 
 #define CACHE_LINE 64
 

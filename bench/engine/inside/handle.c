@@ -1,8 +1,14 @@
 /* Entering and leaving a kernel, and the functions of barecycle.h that take its handle. */
+#include "engine/inside/handle.h"
+
 #include <stdarg.h>
 #include <string.h>
 
-#include "inside.h"
+#include "engine/base/random.h"
+#include "engine/inside/ending.h"
+#include "engine/inside/inside_port.h"
+#include "engine/inside/sampler.h"
+#include "engine/port/mailbox.h"
 
 #define DEFAULT_MXCSR 0x1f80
 #define LARGEST_ALLOCATION ((size_t)1 << 44)

@@ -2,7 +2,6 @@
 #ifndef ENGINE_INSIDE_HANDLE_H
 #define ENGINE_INSIDE_HANDLE_H
 
-
 #pragma GCC visibility push(hidden)
 
 /* Runs the constructors of the user's code and its libraries. */

@@ -1,6 +1,15 @@
 /* What happens around each sample: the hidden half of BC_SAMPLE and BC_TIMED. */
-#include "inside.h"
-#include "reads.h"
+#include "engine/inside/sampler.h"
+
+#include "engine/inside/ending.h"
+#include "engine/inside/inside_port.h"
+#include "engine/inside/reads.h"
+#include "engine/inside/schedule.h"
+#include "engine/inside/trace.h"
+#include "engine/port/link.h"
+#include "engine/port/mailbox.h"
+#include "pmu/base/sizes.h"
+#include "pmu/passes/program.h"
 
 _Static_assert(READS_PMCS == PMU_MAX_PMCS && READS_MSRS == PMU_MAX_MSRS, "reads.h is out of date");
 _Static_assert(offsetof(struct reads, pmc_index) == READS_PMC_INDEX, "reads.h is out of date");

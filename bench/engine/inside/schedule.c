@@ -1,5 +1,11 @@
 /* Which sample comes next, for each task. `turn` counts the samples of this entry so far. */
-#include "inside.h"
+#include "engine/inside/schedule.h"
+
+#include "engine/base/ticks.h"
+#include "engine/inside/chains.h"
+#include "engine/inside/ending.h"
+#include "engine/inside/trace.h"
+#include "engine/port/chain.h"
 
 #define PILOT_TRIES 3        /* At each length; the fastest is believed. */
 #define AVERAGING_STEPS 6000 /* Spent on more iterations, in case they take different paths. */
@@ -96,10 +102,10 @@ static bool next_for_stepping(unsigned turn, struct sample *next)
     return true;
 }
 
-/* Timing a chain leaves a gap between two samples, in which a kernel can lose its place in the caches.
- * So the multiply chain is timed after the shorter sample of a pair, and the two add chains, which
- * together take as long, after the longer one. Both samples then follow an equal gap, and its
- * effect cancels in their difference. */
+/* Timing a chain leaves a gap between two samples, in which a kernel can lose its place in the
+ * caches. So the multiply chain is timed after the shorter sample of a pair, and the two add
+ * chains, which together take as long, after the longer one. Both samples then follow an equal gap,
+ * and its effect cancels in their difference. */
 static void time_chains(struct pair *pair, bool after_longer)
 {
     for (enum chain chain = 0; chain < CHAIN_COUNT; chain++) {

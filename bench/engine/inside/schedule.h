@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/port/mailbox.h"
+
 struct sample {
     uint64_t iterations;
     bool longer; /* For a snippet: run the form with twice the copies. */
@@ -18,8 +20,8 @@ struct sample {
 /* Whether an SMI or an NMI fell in the sample that has just ended. The caller sets them. */
 extern bool bc_hit_by_smi, bc_hit_by_nmi;
 
-/* Takes the reading of the sample that has just ended (NULL before the first) and describes the next
- * sample. Returns false if the entry needs no more. */
+/* Takes the reading of the sample that has just ended (NULL before the first) and describes the
+ * next sample. Returns false if the entry needs no more. */
 bool bc_schedule(const struct reading *last, struct sample *next);
 
 #pragma GCC visibility pop

@@ -1,7 +1,10 @@
 /* Where the kernel is when it is stepped, interrupted or stopped. This runs in trap and signal
  * handlers, so it uses no library and no vector register. */
-#include "inside.h"
-#include "reads.h"
+#include "engine/inside/trace.h"
+
+#include "engine/inside/inside_port.h"
+#include "engine/inside/reads.h"
+#include "engine/port/link.h"
 
 #define STACK_GUARD (2 << 20)
 #define STACK_WORDS 512 /* Searched for return addresses. */

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/port/mailbox.h"
+
 #pragma GCC visibility push(hidden)
 
 struct tracer {

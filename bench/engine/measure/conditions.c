@@ -1,4 +1,13 @@
 /* The state of the core while a case ran, and what disturbed it. */
+#include "engine/measure/conditions.h"
+
+#include "engine/inside/chains.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/chain.h"
+#include "engine/port/port.h"
+#include "pmu/cpu/identify.h"
+#include "pmu/cpu/identity.h"
 
 /* A core that has just woken, or been given a new frequency, takes a while to reach it. */
 static void wait_for_steady_clock(void)
@@ -13,20 +22,24 @@ static void wait_for_steady_clock(void)
     }
 }
 
-void conditions_open(struct conditions *conditions, const struct setup *setup, struct conditions_start *start)
+void conditions_open(struct conditions *conditions, const struct setup *setup,
+                     struct conditions_start *start)
 {
     struct pmu_cpu here;
 
     pmu_identify(&port_hw, &here);
     conditions->apic_id = here.apic_id;
     start->undo.count = 0;
-    conditions->control_count = pmu_apply_controls(&port_hw, setup->pmu, job_number(setup->job, KEY_PREFETCH, 0), job_number(setup->job, KEY_FREQUENCY, 0), conditions->controls, &start->undo);
+    conditions->control_count = pmu_apply_controls(
+        &port_hw, setup->pmu, job_number(setup->job, KEY_PREFETCH, 0),
+        job_number(setup->job, KEY_FREQUENCY, 0), conditions->controls, &start->undo);
     if (!setup->pmu->cpu.emulated)
         wait_for_steady_clock();
     pmu_read_sensors(&port_hw, setup->pmu, &start->sensors);
 }
 
-void conditions_close(struct conditions *conditions, const struct setup *setup, struct conditions_start *start)
+void conditions_close(struct conditions *conditions, const struct setup *setup,
+                      struct conditions_start *start)
 {
     const struct pmu_sensors *before = &start->sensors, *sum = &conditions->sensors;
     struct pmu_sensors after;

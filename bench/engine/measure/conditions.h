@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/measure/round.h"
+#include "engine/measure/setup.h"
+#include "pmu/base/msr.h"
+#include "pmu/machine/controls.h"
+#include "pmu/machine/sensors.h"
+
 struct conditions {
     uint32_t apic_id;
     struct pmu_sensors sensors; /* With aperf and mperf as differences. */
@@ -24,8 +30,10 @@ struct conditions_start {
 
 /* These two run on the core, around a window's entries. The first applies the job's controls and
  * waits for a steady clock. The second adds up what the sensors saw and undoes the controls. */
-void conditions_open(struct conditions *conditions, const struct setup *setup, struct conditions_start *start);
-void conditions_close(struct conditions *conditions, const struct setup *setup, struct conditions_start *start);
+void conditions_open(struct conditions *conditions, const struct setup *setup,
+                     struct conditions_start *start);
+void conditions_close(struct conditions *conditions, const struct setup *setup,
+                      struct conditions_start *start);
 /* Counts the samples that a round had to drop. */
 void conditions_add_round(struct conditions *conditions, const struct round *round);
 

@@ -1,8 +1,14 @@
 /* One entry into a kernel: writing the order, and taking from the report what can be trusted. */
+#include "engine/measure/entry.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "measure.h"
+#include "engine/base/macros.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "pmu/cpu/features.h"
 
 struct order *entry_new_order(const struct setup *setup, const struct subject *subject,
                               enum task task)
@@ -26,7 +32,7 @@ struct order *entry_new_order(const struct setup *setup, const struct subject *s
         .in_blocks = kernel_attribute(subject->kernel, BC_WARM_UPS_) != NULL,
         .first_runs = (unsigned)kernel_number(subject->kernel, BC_FIRST_WARM_UPS_, 0),
     };
-    memcpy(bc_mailbox.order.features, setup->features, MAX_FEATURE_TEXT);
+    memcpy(bc_mailbox.order.features, setup->features, PMU_FEATURE_TEXT);
     return &bc_mailbox.order;
 }
 
@@ -70,7 +76,8 @@ static void keep_log(struct case_outcome *outcome, const struct report *report)
     outcome->log_bytes = report->log_bytes;
 }
 
-const char *entry_try(const struct counting *counting, struct case_outcome *outcome, struct ending *ending)
+const char *entry_try(const struct counting *counting, struct case_outcome *outcome,
+                      struct ending *ending)
 {
     struct report *report = &bc_mailbox.report;
     uint64_t timeout_ms = bc_mailbox.order.timeout_ms;

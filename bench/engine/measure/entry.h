@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+
 /* How a kernel's entries have gone so far. */
 struct case_outcome {
     struct ending ending; /* Of the last entry. */
@@ -14,10 +19,12 @@ struct case_outcome {
 };
 
 /* Writes the mailbox's order, for the caller to adjust. */
-struct order *entry_new_order(const struct setup *setup, const struct subject *subject, enum task task);
+struct order *entry_new_order(const struct setup *setup, const struct subject *subject,
+                              enum task task);
 /* Carries the order out and updates the outcome. Returns NULL, or why the counters did not run. */
 const char *entry_make(const struct counting *counting, struct case_outcome *outcome);
 /* The same for an entry whose failure costs only its own figure, so it ends in `ending` instead. */
-const char *entry_try(const struct counting *counting, struct case_outcome *outcome, struct ending *ending);
+const char *entry_try(const struct counting *counting, struct case_outcome *outcome,
+                      struct ending *ending);
 
 #endif

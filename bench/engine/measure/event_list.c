@@ -1,9 +1,20 @@
 /* Which events a case counts, and in which passes. */
+#include "engine/measure/event_list.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "measure.h"
+#include "engine/base/list.h"
+#include "engine/base/memory.h"
+#include "engine/catalog/kernels.h"
+#include "engine/measure/msr_events.h"
+#include "engine/plan/keys.h"
+#include "engine/port/port.h"
+#include "pmu/base/sizes.h"
+#include "pmu/events/msr_events.h"
+#include "pmu/events/resolve.h"
+#include "pmu/passes/schedule.h"
 
 ptrdiff_t events_find(const struct event_plan *plan, const char *key)
 {
@@ -100,7 +111,8 @@ static void choose_time_pass(struct event_plan *plan)
 }
 
 /* Returns how many events, from the first, may share passes. The others need a pass each: a snippet
- * with no_mem=1 reads one counter at a time, and a BC_MSR_EVENT's writes must affect nothing else. */
+ * with no_mem=1 reads one counter at a time, and a BC_MSR_EVENT's writes must affect nothing else.
+ */
 static size_t count_sharing(const struct event_plan *plan, const struct setup *setup)
 {
     size_t count = 0;
@@ -133,8 +145,8 @@ void events_schedule(struct event_plan *plan, const struct setup *setup)
     choose_time_pass(plan);
     for (size_t i = sharing; i < plan->count; i++)
         schedule_by_itself(plan, setup, i);
-    plan->estimating =
-        events_find(plan, "cycles") >= 0 && !events_counted(plan, "cycles") && !setup->pmu->cpu.emulated;
+    plan->estimating = events_find(plan, "cycles") >= 0 && !events_counted(plan, "cycles") &&
+                       !setup->pmu->cpu.emulated;
 }
 
 void events_close(struct event_plan *plan)

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "engine/measure/setup.h"
+#include "pmu/events/event.h"
+#include "pmu/passes/pass.h"
+
 struct event_plan {
     struct pmu_event *events;
     size_t count;

@@ -1,5 +1,17 @@
 /* The phases of measuring one case, an entry at a time. */
+#include "engine/measure/measure.h"
+
 #include <stdio.h>
+
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+#include "engine/base/ticks.h"
+#include "engine/catalog/kernels.h"
+#include "engine/measure/round.h"
+#include "engine/measure/sampling.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "pmu/passes/pass.h"
 
 #define WINDOW_SECONDS 2 /* Then the firmware gets a turn, and the user sees progress. */
 
@@ -16,7 +28,8 @@ static bool is_done(const struct measurement *m)
     return m->phase == PHASE_DONE || m->outcome.ending.status != STATUS_OK;
 }
 
-struct measurement *measurement_new(const struct run_case *what, const struct cores *cores, const struct examiner *examiner)
+struct measurement *measurement_new(const struct run_case *what, const struct cores *cores,
+                                    const struct examiner *examiner)
 {
     struct measurement *m = allocate(1, sizeof *m);
     const struct setup *setup = &m->setup;
@@ -93,7 +106,8 @@ static bool profile(struct measurement *m)
 
 static void make_entry(struct measurement *m)
 {
-    static bool (*const phases[])(struct measurement *) = {pilot, step, take_round, compare, profile};
+    static bool (*const phases[])(struct measurement *) = {pilot, step, take_round, compare,
+                                                           profile};
 
     if (phases[m->phase](m)) {
         m->entries++;
@@ -127,6 +141,7 @@ bool measurement_advance(struct measurement *m)
     const char *problem = port_on_core(m->setup.cpu, work_on_core, m);
     if (problem)
         end_case(m, STATUS_FAILED, problem);
-    m->conditions.seconds += (double)(read_ticks() - started) / (double)m->setup.machine->clock.tsc_hz;
+    m->conditions.seconds +=
+        (double)(read_ticks() - started) / (double)m->setup.machine->clock.tsc_hz;
     return !is_done(m);
 }

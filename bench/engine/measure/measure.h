@@ -5,12 +5,23 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "engine/catalog/cases.h"
+#include "engine/catalog/cores.h"
+#include "engine/measure/conditions.h"
+#include "engine/measure/entry.h"
+#include "engine/measure/event_list.h"
+#include "engine/measure/rounds.h"
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "engine/measure/tracing.h"
+#include "engine/measure/versus.h"
+
 enum phase { PHASE_PILOT, PHASE_STEP, PHASE_ROUNDS, PHASE_VERSUS, PHASE_PROFILE, PHASE_DONE };
 
 struct measurement;
 
-/* Lets the caller choose a case's events and give its verdict, as the selftest does. Either function
- * may end the case by setting a status other than STATUS_OK in its outcome. */
+/* Lets the caller choose a case's events and give its verdict, as the selftest does. Either
+ * function may end the case by setting a status other than STATUS_OK in its outcome. */
 struct examiner {
     void (*prepare)(struct measurement *m); /* Called once the events have been gathered. */
     void (*judge)(struct measurement *m);   /* Called on the core, after the last entry. */
@@ -33,7 +44,8 @@ struct measurement {
 };
 
 /* Allocates all that the case will need. */
-struct measurement *measurement_new(const struct run_case *what, const struct cores *cores, const struct examiner *examiner);
+struct measurement *measurement_new(const struct run_case *what, const struct cores *cores,
+                                    const struct examiner *examiner);
 /* Works on the case's core for a few seconds at most, plus one entry. False once it is done. */
 bool measurement_advance(struct measurement *m);
 void measurement_free(struct measurement *m);

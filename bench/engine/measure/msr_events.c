@@ -1,9 +1,14 @@
 /* BC_MSR_EVENT: an MSR that counts once others have been set up. The writes come from a kernel's
  * attributes alone, so they are signed with the image. */
-#include <msr.h>
+#include "engine/measure/msr_events.h"
+
 #include <string.h>
 
-#include "measure.h"
+#include "engine/base/error.h"
+#include "engine/base/list.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/msr_writes.h"
+#include "engine/port/port.h"
 
 const char *msr_events_writes(const struct bc_kernel_ *kernel, const struct pmu_event *event)
 {

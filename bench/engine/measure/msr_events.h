@@ -4,6 +4,9 @@
 
 #include <barecycle.h>
 
+#include "pmu/base/msr.h"
+#include "pmu/events/event.h"
+
 /* The writes that an event needs, as text; NULL unless it is one of the kernel's BC_MSR_EVENTs. */
 const char *msr_events_writes(const struct bc_kernel_ *kernel, const struct pmu_event *event);
 /* Makes the writes, which may be NULL. Returns NULL, or why it could not, with nothing changed. */

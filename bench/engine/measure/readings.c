@@ -1,6 +1,14 @@
 /* BC_READINGS: the samples of the last round, as they were taken. */
-#include "json.h"
-#include "measure.h"
+#include "engine/measure/readings.h"
+
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "pmu/base/sizes.h"
 
 static size_t room_for(const struct setup *setup)
 {
@@ -32,7 +40,9 @@ static void keep(struct readings *readings, size_t index, double value, double d
     readings->difference = difference;
 }
 
-void readings_keep(struct readings *readings, const struct setup *setup, const struct event_plan *plan, const struct pmu_pass *pass, const struct round *round)
+void readings_keep(struct readings *readings, const struct setup *setup,
+                   const struct event_plan *plan, const struct pmu_pass *pass,
+                   const struct round *round)
 {
     struct counting counting = {.pmu = setup->pmu, .events = plan->events, .pass = pass};
     size_t samples = readings ? MIN(bc_mailbox.report.samples, room_for(setup)) : 0;

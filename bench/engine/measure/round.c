@@ -1,5 +1,8 @@
 /* From the samples of one entry to one figure per event: a difference of two medians. */
-#include "measure.h"
+#include "engine/measure/round.h"
+
+#include "engine/port/chain.h"
+#include "engine/port/mailbox.h"
 
 /* Other work on the core slows the adds more than the multiplies, so this is loose. It is there to
  * catch a core on which either chain does not have the latency that it is taken to have. */

@@ -4,6 +4,10 @@
 
 #include <stdbool.h>
 
+#include "engine/base/stats.h"
+#include "engine/port/port.h"
+#include "pmu/base/sizes.h"
+
 #define ALL_SAMPLES_HIT "every sample was hit by an SMI or an NMI"
 
 /* One round of one pass. Its figures are per operation. */
@@ -19,6 +23,7 @@ struct round {
 };
 
 /* Reduces the samples in the mailbox. The caller has set the round's aggregate and operations. */
-void round_reduce(const struct counting *counting, unsigned samples, bool reference, double *scratch, struct round *round);
+void round_reduce(const struct counting *counting, unsigned samples, bool reference,
+                  double *scratch, struct round *round);
 
 #endif

@@ -1,4 +1,11 @@
 /* The figures of all of a case's rounds. */
+#include "engine/measure/rounds.h"
+
+#include "engine/base/memory.h"
+#include "engine/base/stats.h"
+#include "engine/measure/sampling.h"
+#include "pmu/events/topdown.h"
+#include "pmu/passes/pass.h"
 
 void rounds_init(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan)
 {
@@ -30,7 +37,8 @@ void rounds_free(struct rounds *rounds, const struct event_plan *plan)
     release(rounds->wide_fastest);
 }
 
-static void keep_counts(struct rounds *rounds, const struct event_plan *plan, const struct pmu_pass *pass, size_t number, const struct round *round)
+static void keep_counts(struct rounds *rounds, const struct event_plan *plan,
+                        const struct pmu_pass *pass, size_t number, const struct round *round)
 {
     for (size_t slot = 0; slot < pass->count; slot++) {
         size_t event = pass->slots[slot].event;
@@ -45,7 +53,8 @@ static void keep_counts(struct rounds *rounds, const struct event_plan *plan, co
 }
 
 /* Computes the events that are formulas over others, such as the top-down shares. */
-static void derive(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan, size_t number)
+static void derive(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan,
+                   size_t number)
 {
     double *values = setup->scratch;
 
@@ -56,7 +65,8 @@ static void derive(struct rounds *rounds, const struct setup *setup, const struc
         rounds->series[i].values[number] = values[i];
 }
 
-void rounds_keep(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan, size_t pass, size_t number, const struct round *round)
+void rounds_keep(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan,
+                 size_t pass, size_t number, const struct round *round)
 {
     keep_counts(rounds, plan, &plan->passes[pass], number, round);
     readings_keep(rounds->readings, setup, plan, &plan->passes[pass], round);

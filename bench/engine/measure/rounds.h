@@ -4,6 +4,11 @@
 
 #include <stddef.h>
 
+#include "engine/measure/event_list.h"
+#include "engine/measure/readings.h"
+#include "engine/measure/round.h"
+#include "engine/measure/setup.h"
+
 /* What is known of one event. */
 struct series {
     double *values;
@@ -22,7 +27,8 @@ struct rounds {
 
 void rounds_init(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan);
 /* Keeps round `number` of one pass. */
-void rounds_keep(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan, size_t pass, size_t number, const struct round *round);
+void rounds_keep(struct rounds *rounds, const struct setup *setup, const struct event_plan *plan,
+                 size_t pass, size_t number, const struct round *round);
 void rounds_free(struct rounds *rounds, const struct event_plan *plan);
 
 #endif

@@ -1,7 +1,18 @@
 /* The entries that time a kernel: the pilot, which chooses how to sample it, and the rounds. */
+#include "engine/measure/sampling.h"
+
 #include <string.h>
 
-#include "measure.h"
+#include "engine/base/macros.h"
+#include "engine/base/stats.h"
+#include "engine/catalog/kernels.h"
+#include "engine/measure/msr_events.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "pmu/base/msr.h"
+#include "pmu/passes/program.h"
 
 #define SAMPLE_US 4   /* Short, so that most samples miss whatever disturbs the core. */
 #define ROUND_US 2000 /* What a round of long iterations aims to spend on samples. */
@@ -61,8 +72,9 @@ static const char *stretch(const struct setup *setup, const struct subject *subj
     return NULL;
 }
 
-bool entry_round(const struct setup *setup, const struct event_plan *plan, const struct subject *subject, const struct pmu_pass *pass,
-                 struct round *round, struct case_outcome *outcome)
+bool entry_round(const struct setup *setup, const struct event_plan *plan,
+                 const struct subject *subject, const struct pmu_pass *pass, struct round *round,
+                 struct case_outcome *outcome)
 {
     struct counting counting = {.pmu = setup->pmu, .events = plan->events, .pass = pass};
     struct order *order = entry_new_order(setup, subject, TASK_SAMPLE);
@@ -72,7 +84,9 @@ bool entry_round(const struct setup *setup, const struct event_plan *plan, const
     bool reference = order->reference = plan->estimating && pass == &plan->passes[plan->time_pass];
 
     struct pmu_undo undo;
-    const char *writes = pass->count > 0 ? msr_events_writes(setup->kernel, &plan->events[pass->slots[0].event]) : NULL;
+    const char *writes = pass->count > 0
+                             ? msr_events_writes(setup->kernel, &plan->events[pass->slots[0].event])
+                             : NULL;
     const char *refusal = msr_events_set_up(writes, &undo);
     const char *problem = entry_make(&counting, outcome);
     pmu_restore(&port_hw, &undo);
@@ -90,7 +104,8 @@ bool entry_round(const struct setup *setup, const struct event_plan *plan, const
     return true;
 }
 
-double round_cycles(const struct event_plan *plan, const struct pmu_pass *pass, const struct round *round)
+double round_cycles(const struct event_plan *plan, const struct pmu_pass *pass,
+                    const struct round *round)
 {
     ptrdiff_t cycles = events_find(plan, "cycles");
 

@@ -1,5 +1,13 @@
 /* What is fixed before a case is measured. */
+#include "engine/measure/setup.h"
+
 #include <string.h>
+
+#include "engine/base/memory.h"
+#include "engine/base/port_memory.h"
+#include "engine/base/stats.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
 
 #define ROUNDS 20
 
@@ -17,7 +25,8 @@ void setup_init(struct setup *setup, const struct run_case *what, const struct c
         .machine = cores->machine,
         .pmu = &cores->list[what->cpu].pmu,
         .features = cores->list[what->cpu].features,
-        .rounds = (unsigned)job_number(what->job, KEY_ROUNDS, kernel_number(what->kernel, BC_ROUNDS_, ROUNDS)),
+        .rounds = (unsigned)job_number(what->job, KEY_ROUNDS,
+                                       kernel_number(what->kernel, BC_ROUNDS_, ROUNDS)),
         .scratch = scratch,
     };
 }
@@ -40,7 +49,8 @@ double *rounds_allocate(const struct setup *setup)
 
 size_t rounds_sort(const struct setup *setup, const double *rounds)
 {
-    return stats_sort(memcpy(setup->scratch, rounds, setup->rounds * sizeof *rounds), setup->rounds);
+    return stats_sort(memcpy(setup->scratch, rounds, setup->rounds * sizeof *rounds),
+                      setup->rounds);
 }
 
 double rounds_median(const struct setup *setup, const double *rounds)

@@ -6,6 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/catalog/cases.h"
+#include "engine/catalog/cores.h"
+#include "engine/plan/plan.h"
+#include "engine/port/machine.h"
+#include "engine/port/mailbox.h"
+#include "pmu/base/sizes.h"
+#include "pmu/counters/unit.h"
+
 struct setup {
     const struct job *job;
     const struct bc_kernel_ *kernel;

@@ -1,5 +1,11 @@
 /* A kernel that is being sampled. */
+#include "engine/measure/subject.h"
+
 #include <string.h>
+
+#include "engine/base/macros.h"
+#include "engine/base/stats.h"
+#include "engine/catalog/kernels.h"
 
 double work_amount(const struct subject *subject, const char *unit)
 {

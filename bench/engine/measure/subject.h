@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/port/mailbox.h"
+
 /* The pilot fills in all but `kernel`. */
 struct subject {
     const struct bc_kernel_ *kernel;

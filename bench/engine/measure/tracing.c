@@ -1,7 +1,17 @@
 /* The entries that follow a kernel instruction by instruction: stepping, and the profile. */
+#include "engine/measure/tracing.h"
+
 #include <string.h>
 
-#include "measure.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/stats.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/port.h"
+#include "pmu/base/sizes.h"
+#include "pmu/events/resolve.h"
 
 #define PROFILE_MS 250
 #define TRACE_STEPS 50000 /* The budget where a counter has the count, and stepping only lists. */
@@ -40,7 +50,8 @@ static uint64_t step_budget(const struct setup *setup, const struct event_plan *
     return (uint64_t)job_number(setup->job, KEY_STEPS, (int64_t)standard);
 }
 
-static bool try_stepping(const struct setup *setup, const struct subject *subject, uint64_t budget, struct case_outcome *outcome, struct ending *ending)
+static bool try_stepping(const struct setup *setup, const struct subject *subject, uint64_t budget,
+                         struct case_outcome *outcome, struct ending *ending)
 {
     const struct bc_kernel_ *kernel = subject->kernel;
     struct order *order = entry_new_order(setup, subject, TASK_STEP);
@@ -59,13 +70,15 @@ static bool try_stepping(const struct setup *setup, const struct subject *subjec
 }
 
 /* A kernel that watches the clock may fail when it is stepped. That costs only this figure. */
-void tracing_step(struct code_trace *code, const struct setup *setup, const struct event_plan *plan, const struct subject *subject, struct case_outcome *outcome)
+void tracing_step(struct code_trace *code, const struct setup *setup, const struct event_plan *plan,
+                  const struct subject *subject, struct case_outcome *outcome)
 {
     const struct report *report = &bc_mailbox.report;
     struct ending ending = {.status = STATUS_OK};
     uint64_t budget = step_budget(setup, plan);
 
-    if (events_find(plan, "instructions") < 0 && job_number(setup->job, KEY_PROFILE, 0) == PROFILE_NO)
+    if (events_find(plan, "instructions") < 0 &&
+        job_number(setup->job, KEY_PROFILE, 0) == PROFILE_NO)
         return;
     if (kernel_reads_in_registers(subject->kernel)) {
         error_set(&code->not_stepped, "stepping touches memory, which this snippet forbids");
@@ -84,7 +97,8 @@ void tracing_step(struct code_trace *code, const struct setup *setup, const stru
     }
 }
 
-static const char *try_profiling(const struct setup *setup, const struct subject *subject, const struct pmu_event *event, struct case_outcome *outcome,
+static const char *try_profiling(const struct setup *setup, const struct subject *subject,
+                                 const struct pmu_event *event, struct case_outcome *outcome,
                                  struct ending *ending)
 {
     struct order *order = entry_new_order(setup, subject, TASK_PROFILE);
@@ -97,7 +111,8 @@ static const char *try_profiling(const struct setup *setup, const struct subject
     return entry_try(&(struct counting){.pmu = setup->pmu, .profile = event}, outcome, ending);
 }
 
-void tracing_profile(struct code_trace *code, const struct setup *setup, const struct subject *subject, struct case_outcome *outcome)
+void tracing_profile(struct code_trace *code, const struct setup *setup,
+                     const struct subject *subject, struct case_outcome *outcome)
 {
     const char *problem = code->profile_event.reason;
     struct ending ending = {.status = STATUS_OK};

@@ -4,6 +4,14 @@
 
 #include <stdint.h>
 
+#include "engine/base/error.h"
+#include "engine/measure/entry.h"
+#include "engine/measure/event_list.h"
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "engine/port/mailbox.h"
+#include "pmu/events/event.h"
+
 struct code_trace {
     uint32_t start, stop; /* Where the timed code lies, as offsets into the program. */
 
@@ -22,8 +30,10 @@ void tracing_init(struct code_trace *code, const struct setup *setup);
 /* Takes the bounds of the timed code from the entry that has just ended. */
 void tracing_note_bounds(struct code_trace *code);
 /* Each makes its entries if the job needs them. A failure costs only its own figure. */
-void tracing_step(struct code_trace *code, const struct setup *setup, const struct event_plan *plan, const struct subject *subject, struct case_outcome *outcome);
-void tracing_profile(struct code_trace *code, const struct setup *setup, const struct subject *subject, struct case_outcome *outcome);
+void tracing_step(struct code_trace *code, const struct setup *setup, const struct event_plan *plan,
+                  const struct subject *subject, struct case_outcome *outcome);
+void tracing_profile(struct code_trace *code, const struct setup *setup,
+                     const struct subject *subject, struct case_outcome *outcome);
 void tracing_free(struct code_trace *code);
 
 #endif

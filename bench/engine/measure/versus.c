@@ -1,4 +1,13 @@
 /* BC_VERSUS: comparing a kernel with a rival by running the two in turns. */
+#include "engine/measure/versus.h"
+
+#include "engine/base/memory.h"
+#include "engine/base/random.h"
+#include "engine/catalog/kernels.h"
+#include "engine/measure/round.h"
+#include "engine/measure/sampling.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
 
 #define BLOCK_ENTRIES 4
 
@@ -18,13 +27,16 @@ void versus_free(struct versus *versus)
 
 static bool give_up(struct versus *versus, const struct subject *subject)
 {
-    return error_set(&versus->problem, "%s did not run: %s", subject->kernel->name, versus->outcome.ending.reason);
+    return error_set(&versus->problem, "%s did not run: %s", subject->kernel->name,
+                     versus->outcome.ending.reason);
 }
 
 static bool pilot_rival(struct versus *versus, const struct setup *setup)
 {
-    return kernel_can_run(versus->rival.kernel, &setup->pmu->cpu, setup->machine->ring0, &versus->problem) &&
-           (entry_pilot(setup, &versus->rival, &versus->outcome) || give_up(versus, &versus->rival));
+    return kernel_can_run(versus->rival.kernel, &setup->pmu->cpu, setup->machine->ring0,
+                          &versus->problem) &&
+           (entry_pilot(setup, &versus->rival, &versus->outcome) ||
+            give_up(versus, &versus->rival));
 }
 
 static double cost_of(const struct event_plan *plan, const struct round *round)
@@ -36,7 +48,8 @@ static double cost_of(const struct event_plan *plan, const struct round *round)
 
 /* The rival's pilot comes first. Then each block runs the two kernels in the order ABBA or BAAB,
  * which cancels a steady drift. */
-bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan, const struct subject *own, size_t entry, struct conditions *conditions)
+bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan,
+                    const struct subject *own, size_t entry, struct conditions *conditions)
 {
     struct round round;
 
@@ -52,7 +65,8 @@ bool versus_advance(struct versus *versus, const struct setup *setup, const stru
     }
     bool is_rival = (place == 0 || place == BLOCK_ENTRIES - 1) == versus->rival_first;
     const struct subject *subject = is_rival ? &versus->rival : own;
-    if (!entry_round(setup, plan, subject, &plan->passes[plan->time_pass], &round, &versus->outcome))
+    if (!entry_round(setup, plan, subject, &plan->passes[plan->time_pass], &round,
+                     &versus->outcome))
         return give_up(versus, subject);
 
     conditions_add_round(conditions, &round);

@@ -6,6 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/error.h"
+#include "engine/measure/conditions.h"
+#include "engine/measure/entry.h"
+#include "engine/measure/event_list.h"
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+
 struct versus {
     struct subject rival; /* Its kernel is NULL if there is none. */
     double *ratios;       /* One for each block of four entries: own cost over the rival's. */
@@ -19,7 +26,8 @@ struct versus {
 
 void versus_init(struct versus *versus, const struct setup *setup);
 /* Makes the comparison's entry of that number, from 0. Returns true if another is due. */
-bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan, const struct subject *own, size_t entry, struct conditions *conditions);
+bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan,
+                    const struct subject *own, size_t entry, struct conditions *conditions);
 void versus_free(struct versus *versus);
 
 #endif

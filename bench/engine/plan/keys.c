@@ -1,10 +1,17 @@
 /* The keys of a plan: their names, defaults and the values that they accept. */
+#include "engine/plan/keys.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "mailbox.h"
-#include "plan.h"
+#include "engine/base/list.h"
+#include "engine/base/memory.h"
+#include "engine/plan/sweep.h"
+#include "engine/port/mailbox.h"
+#include "pmu/base/number.h"
+#include "pmu/base/spelling.h"
+#include "pmu/events/resolve.h"
 
 struct rule {
     const char *name;

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/error.h"
+
 #define MAX_EVENTS 2048
 #define MAX_ROUNDS 1000
 

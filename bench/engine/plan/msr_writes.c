@@ -1,6 +1,12 @@
 /* The text of a BC_MSR_EVENT attribute. */
+#include "engine/plan/msr_writes.h"
+
 #include <string.h>
 #include <strings.h>
+
+#include "engine/base/list.h"
+#include "pmu/base/number.h"
+#include "pmu/base/sizes.h"
 
 #define MAX_WRITES 32
 

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/base/error.h"
+
 struct msr_write {
     uint64_t msr, value;
 };

@@ -1,9 +1,15 @@
 /* Builds a plan's jobs from its lines: defaults, then a job's own keys, then the overrides. */
-#include "plan.h"
+#include "engine/plan/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/plan/sweep.h"
+#include "engine/plan/syntax.h"
+#include "pmu/base/spelling.h"
 
 #define MAX_SWEEPS 64 /* In force for one job. It keeps looking one up cheap. */
 #define MAX_LISTED_VALUES ((size_t)10 * MAX_CASES) /* A case has a core and 8 sweeps at most. */

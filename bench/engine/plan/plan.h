@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/plan/keys.h"
+
 #define MAX_PLAN_BYTES (1 << 20)
 struct job {
     const char *name;

@@ -1,9 +1,14 @@
 /* Numbers and lists of numbers as plans and BC_SWEEP spell them. */
-#include "sweep.h"
+#include "engine/plan/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "engine/base/list.h"
+#include "engine/base/memory.h"
+#include "pmu/base/number.h"
+#include "pmu/base/spelling.h"
 
 static const char *skip_spaces(const char *at)
 {

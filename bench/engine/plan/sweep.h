@@ -2,7 +2,11 @@
 #ifndef ENGINE_PLAN_SWEEP_H
 #define ENGINE_PLAN_SWEEP_H
 
-#include "text.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "engine/base/error.h"
 
 #define MAX_CASES 100000
 

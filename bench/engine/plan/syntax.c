@@ -1,7 +1,9 @@
 /* A plan's bytes to lines, and a line to its parts. */
+#include "engine/plan/syntax.h"
+
 #include <string.h>
 
-#include "plan.h"
+#include "pmu/base/spelling.h"
 
 static void decode_utf16(const unsigned char *bytes, size_t length, struct text *text)
 {

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
 /* Turns the file into UTF-8 with LF line ends, going by its byte-order mark alone. */
 bool plan_decode(const char *bytes, size_t length, struct text *text, struct error *error);
 

@@ -2,7 +2,6 @@
 #ifndef ENGINE_PORT_LINK_H
 #define ENGINE_PORT_LINK_H
 
-
 #pragma GCC visibility push(hidden)
 extern const char bc_build_json[];     /* The members of the record's `build` object. */
 extern const char bc_default_select[]; /* What runs when the plan has no `select`. */

@@ -1,4 +1,6 @@
 /* What a port has found out about the machine as a whole. */
+#include "engine/port/machine.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 

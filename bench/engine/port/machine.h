@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/error.h"
+#include "engine/base/macros.h"
+#include "pmu/machine/clock.h"
+
 #define MAX_ADAPTERS 16
 #define MAX_WARNINGS 16
 

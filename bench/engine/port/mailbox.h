@@ -1,5 +1,5 @@
-/* The one piece of memory that the engine shares with the code around a kernel (inside/). Before each
- * entry the engine writes what it wants done, the order. The inside does that and leaves its
+/* The one piece of memory that the engine shares with the code around a kernel (inside/). Before
+ * each entry the engine writes what it wants done, the order. The inside does that and leaves its
  * findings, the report. A kernel can overwrite both by mistake, so the engine writes the order anew
  * each time and checks the report before using it. */
 #ifndef ENGINE_PORT_MAILBOX_H
@@ -10,11 +10,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/port/chain.h"
+#include "pmu/base/sizes.h"
+#include "pmu/cpu/features.h"
+#include "pmu/passes/program.h"
+
 #define MAX_PARAMS 8
 #define MAX_SAMPLES 2000
 #define MAX_WORK_UNITS 4
 #define MAX_LOG 4096
-#define MAX_FEATURE_TEXT 1280
 #define MAX_FRAMES 12
 #define TRACE_SLOTS 8192
 
@@ -36,7 +40,7 @@ struct order {
     enum task task;
     const struct bc_kernel_ *kernel;
     struct params params;
-    char features[MAX_FEATURE_TEXT]; /* The core's instruction sets, as in "sse3,avx,". */
+    char features[PMU_FEATURE_TEXT]; /* The core's instruction sets, as in "sse3,avx,". */
     bool has_avx, has_clflushopt;
     uint64_t seed, page_bytes, timeout_ms;
 
@@ -49,7 +53,7 @@ struct order {
     bool reference;        /* Time the reference chains beside each pair. */
     uint64_t sample_ticks; /* How long the pilot's sample, or the whole profile, should last. */
     uint64_t slow_ticks;   /* The pilot does not repeat an iteration that is longer. */
-    uint64_t steps; /* The most traps that stepping may spend on an iteration. */
+    uint64_t steps;        /* The most traps that stepping may spend on an iteration. */
 
     struct pmu_reads reads; /* The port fills these in. */
     int perf_fd;            /* If positive, reading it stands in for RDPMC. */

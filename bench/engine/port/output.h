@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "engine/base/text.h"
+
 /* One destination. It leaves NULL whatever it has no use for. */
 struct output {
     /* A line of the record, with its newline. */
@@ -23,9 +25,9 @@ struct output {
 extern const struct output *const port_outputs[];
 
 /* Calls one member of every output that has it: TELL_OUTPUTS(put_rows, ("text\n")). */
-#define TELL_OUTPUTS(member, arguments) \
+#define TELL_OUTPUTS(member, arguments)                                           \
     for (const struct output *const *output_ = port_outputs; *output_; output_++) \
-        if ((*output_)->member) \
-            (*output_)->member arguments /* NOLINT(bugprone-macro-parentheses) */
+        if ((*output_)->member)                                                   \
+    (*output_)->member arguments /* NOLINT(bugprone-macro-parentheses) */
 
 #endif

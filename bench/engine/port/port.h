@@ -5,8 +5,11 @@
 
 #include <cpuid.h>
 
-#include "mailbox.h"
-#include "text.h"
+#include "pmu/base/hw.h"
+#include "pmu/counters/unit.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/events/event.h"
+#include "pmu/passes/pass.h"
 
 /* Calls `work` on that core with nothing else running there. Returns NULL, or why it could not. */
 const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument);

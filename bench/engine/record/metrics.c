@@ -1,9 +1,21 @@
 /* The figures of a case, each with its source and interval, and those derived from them. */
+#include "engine/record/metrics.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "json.h"
-#include "measure.h"
+#include "engine/base/json_write.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/stats.h"
+#include "engine/measure/event_list.h"
+#include "engine/measure/msr_events.h"
+#include "engine/measure/readings.h"
+#include "engine/measure/round.h"
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "pmu/events/event.h"
+#include "pmu/machine/clock.h"
 
 enum source { COUNTED, STEPPED, TIMED, ESTIMATED, EMULATED, ABSENT };
 
@@ -70,7 +82,7 @@ static void open_metric(const struct measurement *m, const char *key, struct fig
 
     if (figure.source != ABSENT && figure.rounds && !has_any(m, figure.rounds))
         figure = absent(has_any(m, m->rounds.ticks) ? "its inputs leave it undefined in every round"
-                                             : ALL_SAMPLES_HIT,
+                                                    : ALL_SAMPLES_HIT,
                         "");
     json_open(out, key, '{');
     json_string(out, "source", source_names[figure.source]);
@@ -96,13 +108,15 @@ static struct figure event_figure(const struct measurement *m, size_t index)
 {
     const struct pmu_event *event = &m->plan.events[index];
 
-    if (!event->reason[0] && m->rounds.series[index].counter && !has_any(m, m->rounds.series[index].values))
+    if (!event->reason[0] && m->rounds.series[index].counter &&
+        !has_any(m, m->rounds.series[index].values))
         return absent(ALL_SAMPLES_HIT, "");
     if (!event->reason[0])
         return (struct figure){.source = COUNTED, .rounds = m->rounds.series[index].values};
     if (strcmp(event->key, "instructions") == 0)
-        return IS_MISSING(m->code.stepped) ? absent(event->reason, m->code.not_stepped.message)
-                                      : (struct figure){.source = STEPPED, .exact = m->code.stepped};
+        return IS_MISSING(m->code.stepped)
+                   ? absent(event->reason, m->code.not_stepped.message)
+                   : (struct figure){.source = STEPPED, .exact = m->code.stepped};
     if (strcmp(event->key, "cycles") != 0)
         return absent(event->reason, "");
     if (m->setup.pmu->cpu.emulated)
@@ -193,7 +207,8 @@ void metrics_write(const struct measurement *m, struct text *out)
 {
     const struct pmu_clock *clock = &m->setup.machine->clock;
     double *nanoseconds = allocate(m->setup.rounds, sizeof *nanoseconds);
-    struct figure time = {.source = m->setup.pmu->cpu.emulated ? EMULATED : TIMED, .rounds = m->rounds.ticks};
+    struct figure time = {.source = m->setup.pmu->cpu.emulated ? EMULATED : TIMED,
+                          .rounds = m->rounds.ticks};
 
     json_open(out, "metrics", '{');
     for (size_t i = 0; i < m->plan.count; i++)

@@ -2,6 +2,8 @@
 #ifndef ENGINE_RECORD_METRICS_H
 #define ENGINE_RECORD_METRICS_H
 
+#include "engine/base/text.h"
+#include "engine/measure/measure.h"
 
 /* Adds the `metrics` object to a `result` line. */
 void metrics_write(const struct measurement *m, struct text *out);

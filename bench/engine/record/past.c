@@ -1,5 +1,10 @@
 /* What a port needs to know of a record that an earlier boot left. */
+#include "engine/record/past.h"
+
 #include <string.h>
+
+#include "engine/base/memory.h"
+#include "engine/record/record.h"
 
 static struct json *parse_if(const char *type, const char *start, const char *end)
 {

@@ -4,6 +4,12 @@
 
 #include <stdbool.h>
 
+#include "engine/base/json_read.h"
+#include "engine/base/text.h"
+#include "engine/catalog/cases.h"
+#include "engine/catalog/cores.h"
+#include "engine/plan/plan.h"
+
 struct past_run {
     struct text record; /* The file, which the port reads in. */
     struct json *head;  /* The `run` line, or NULL. */
@@ -17,7 +23,8 @@ void past_run_free(struct past_run *past);
 /* Was it made by this build, and from this plan unless that is NULL? */
 bool past_run_matches(const struct past_run *past, const struct plan *plan);
 /* Did it run as many cases, on the same kind of processor with as many cores? */
-bool past_run_is_of_machine(const struct past_run *past, const struct cases *cases, const struct cores *cores);
+bool past_run_is_of_machine(const struct past_run *past, const struct cases *cases,
+                            const struct cores *cores);
 /* Did it end without being stopped? */
 bool past_run_is_complete(const struct past_run *past);
 /* The text of its plan. */

@@ -1,8 +1,13 @@
 /* Lines of the record: the fields and the checksum that they all share. */
-#include "record.h"
+#include "engine/record/record.h"
 
 #include <stdio.h>
 #include <string.h>
+
+#include "engine/base/checksum.h"
+#include "engine/base/json_write.h"
+#include "engine/port/link.h"
+#include "engine/port/output.h"
 
 #define CRC_FORMAT "\"crc\":\"%08x\"}"
 #define CRC_BYTES 17

@@ -2,8 +2,10 @@
 #ifndef ENGINE_RECORD_RECORD_H
 #define ENGINE_RECORD_RECORD_H
 
-#include "cases.h"
-#include "json.h"
+#include "engine/base/json_read.h"
+#include "engine/base/outcome.h"
+#include "engine/base/text.h"
+#include "engine/catalog/cases.h"
 
 #define RECORD_FORMAT 1
 

@@ -1,9 +1,19 @@
 /* The fields of a `result` line, apart from its metrics. */
+#include "engine/record/result.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "json.h"
-#include "measure.h"
+#include "engine/base/error.h"
+#include "engine/base/json_write.h"
+#include "engine/base/stats.h"
+#include "engine/catalog/kernels.h"
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "engine/port/mailbox.h"
+#include "engine/record/metrics.h"
+#include "pmu/machine/controls.h"
+#include "pmu/machine/sensors.h"
 
 #define LOOP_INSTRUCTIONS 2
 
@@ -24,7 +34,10 @@ static void write_method(const struct measurement *m, struct text *out)
     json_close(out, '}');
 
     json_open(out, "dropped", '{');
-    json_number(out, "smi", m->conditions.smis_unwatched && !m->conditions.dropped_smi ? MISSING : m->conditions.dropped_smi);
+    json_number(out, "smi",
+                m->conditions.smis_unwatched && !m->conditions.dropped_smi
+                    ? MISSING
+                    : m->conditions.dropped_smi);
     json_integer(out, "nmi", m->conditions.dropped_nmi);
     json_close(out, '}');
 }
@@ -49,7 +62,8 @@ static void write_conditions(const struct measurement *m, struct text *out)
     if (m->conditions.control_count == 0)
         return;
     json_open(out, "controls", '[');
-    for (const struct pmu_control *at = m->conditions.controls; at < m->conditions.controls + m->conditions.control_count; at++) {
+    for (const struct pmu_control *at = m->conditions.controls;
+         at < m->conditions.controls + m->conditions.control_count; at++) {
         json_open(out, NULL, '{');
         json_string(out, "name", at->name);
         json_string(out, "wanted", at->wanted);
@@ -128,15 +142,16 @@ static bool has_two_clusters(const struct measurement *m)
     const double *rounds = m->plan.estimating ? m->rounds.estimates : m->rounds.ticks;
     size_t count = rounds_sort(&m->setup, rounds);
 
-    return !m->setup.pmu->cpu.emulated &&
-           (2 * m->rounds.clustered > m->setup.rounds || stats_two_clusters(m->setup.scratch, count));
+    return !m->setup.pmu->cpu.emulated && (2 * m->rounds.clustered > m->setup.rounds ||
+                                           stats_two_clusters(m->setup.scratch, count));
 }
 
 static bool core_was_shared(const struct measurement *m)
 {
     double typical = stats_median(m->setup.scratch, rounds_sort(&m->setup, m->rounds.wide_typical));
 
-    return stats_held_back(typical, m->setup.scratch, rounds_sort(&m->setup, m->rounds.wide_fastest));
+    return stats_held_back(typical, m->setup.scratch,
+                           rounds_sort(&m->setup, m->rounds.wide_fastest));
 }
 
 static void write_warnings(const struct measurement *m, struct text *out)
@@ -154,13 +169,15 @@ static void write_warnings(const struct measurement *m, struct text *out)
         json_string(&warnings, NULL, "another thread shared this core, which can slow a kernel");
     if (m->conditions.sensors.throttled)
         json_string(&warnings, NULL, "the core was throttled for heat");
-    for (const struct pmu_control *at = m->conditions.controls; at < m->conditions.controls + m->conditions.control_count; at++) {
+    for (const struct pmu_control *at = m->conditions.controls;
+         at < m->conditions.controls + m->conditions.control_count; at++) {
         error_set(&line, "%s = %s %s: %s", at->name, at->wanted,
                   at->applied ? "cannot be fully undone before a reset" : "was not applied",
                   at->detail);
         json_optional(&warnings, NULL, !at->applied || at->until_reset ? line.message : NULL);
     }
-    error_set(&line, "the log keeps the first %d of the %zu bytes printed", MAX_LOG, m->outcome.log_bytes);
+    error_set(&line, "the log keeps the first %d of the %zu bytes printed", MAX_LOG,
+              m->outcome.log_bytes);
     json_optional(&warnings, NULL, m->outcome.log_bytes > MAX_LOG ? line.message : NULL);
 
     if (warnings.length > 0)
@@ -181,11 +198,14 @@ static void write_notes(const struct bc_kernel_ *kernel, struct text *out)
 void result_write(const struct measurement *m, struct text *out)
 {
     static const char *const statuses[] = {"ok", "skipped", "failed", "fault", "timeout"};
-    const char *pages = m->outcome.page_bytes >= 1 << 30 ? "1G" : m->outcome.page_bytes >= 2 << 20 ? "2M" : "4K";
+    const char *pages = m->outcome.page_bytes >= 1 << 30   ? "1G"
+                        : m->outcome.page_bytes >= 2 << 20 ? "2M"
+                                                           : "4K";
 
     json_string(out, "status", statuses[m->outcome.ending.status]);
     if (m->outcome.ending.status != STATUS_OK)
-        json_string(out, "reason", m->outcome.ending.reason[0] ? m->outcome.ending.reason : "no reason was given");
+        json_string(out, "reason",
+                    m->outcome.ending.reason[0] ? m->outcome.ending.reason : "no reason was given");
     json_integer(out, "apic_id", m->conditions.apic_id);
     json_open(out, "work", '{');
     for (size_t i = 0; i < MAX_WORK_UNITS && m->subject.work[i].unit[0]; i++)

@@ -2,6 +2,8 @@
 #ifndef ENGINE_RECORD_RESULT_H
 #define ENGINE_RECORD_RESULT_H
 
+#include "engine/base/text.h"
+#include "engine/measure/measure.h"
 
 /* Adds all that was measured to a line that names the case. */
 void result_write(const struct measurement *m, struct text *out);

@@ -1,5 +1,19 @@
 /* The record's first line, which describes the build, the plan and the machine. */
+#include "engine/record/run_line.h"
+
 #include <stdio.h>
+
+#include "engine/base/checksum.h"
+#include "engine/base/error.h"
+#include "engine/base/json_write.h"
+#include "engine/plan/keys.h"
+#include "engine/port/link.h"
+#include "engine/port/machine.h"
+#include "engine/port/port.h"
+#include "engine/record/record.h"
+#include "pmu/counters/unit.h"
+#include "pmu/cpu/identity.h"
+#include "pmu/machine/clock.h"
 
 static void add_bitmap(struct text *line, const char *key, uint32_t bitmap)
 {

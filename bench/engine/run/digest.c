@@ -1,6 +1,12 @@
 /* What the lines of a record add up to. */
+#include "engine/run/digest.h"
+
 #include <stdio.h>
 #include <string.h>
+
+#include "engine/base/memory.h"
+#include "engine/record/record.h"
+#include "engine/views/csv.h"
 
 static void digest_result(struct digest *digest, const struct json *result)
 {

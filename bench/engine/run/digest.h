@@ -6,6 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "engine/base/json_read.h"
+#include "engine/base/text.h"
+#include "engine/views/levels.h"
+#include "engine/views/summary.h"
+
 /* Starts zeroed. */
 struct digest {
     char id[16];

@@ -1,9 +1,22 @@
 /* One run: its cases in order, each saved as it ends. */
-#include "run.h"
+#include "engine/run/run.h"
 
 #include <stdio.h>
 
-#include "measure.h"
+#include "engine/base/json_read.h"
+#include "engine/base/json_write.h"
+#include "engine/base/random.h"
+#include "engine/base/stats.h"
+#include "engine/base/text.h"
+#include "engine/base/ticks.h"
+#include "engine/measure/measure.h"
+#include "engine/port/output.h"
+#include "engine/port/port.h"
+#include "engine/record/record.h"
+#include "engine/record/result.h"
+#include "engine/record/run_line.h"
+#include "engine/run/selftest.h"
+#include "engine/views/levels.h"
 
 static void save(struct run *run, struct text *line, bool is_last)
 {
@@ -26,7 +39,8 @@ void run_begin(struct run *run, unsigned number)
     uint64_t random = read_ticks();
     struct text line = {0};
 
-    snprintf(run->digest.id, sizeof run->digest.id, "%04u-%04x", number, (uint16_t)next_random(&random));
+    snprintf(run->digest.id, sizeof run->digest.id, "%04u-%04x", number,
+             (uint16_t)next_random(&random));
     record_open(&line, "run", run->digest.id);
     record_add_run(&line, run->plan, run->cases, run->cores);
     save(run, &line, false);
@@ -57,7 +71,8 @@ void run_resume(struct run *run)
 static bool show_progress(const struct run *run, size_t first, uint64_t started)
 {
     double spent = (double)(read_ticks() - started) / (double)run->cores->machine->clock.tsc_hz;
-    double left = spent / (double)(run->digest.done - first) * (double)(run->cases->count - run->digest.done);
+    double left =
+        spent / (double)(run->digest.done - first) * (double)(run->cases->count - run->digest.done);
 
     return port_progress(&(struct progress){
         .done = run->digest.done,

@@ -2,8 +2,10 @@
 #ifndef ENGINE_RUN_RUN_H
 #define ENGINE_RUN_RUN_H
 
-#include "record.h"
-#include "views.h"
+#include "engine/catalog/cases.h"
+#include "engine/catalog/cores.h"
+#include "engine/plan/plan.h"
+#include "engine/run/digest.h"
 
 /* The port sets the first three members and zeroes the rest. */
 struct run {

@@ -1,10 +1,29 @@
 /* Judges the cases of bench/kernels/selftest.c. The status is the verdict, and the log has the
  * evidence, since a case that failed keeps no metrics. */
+#include "engine/run/selftest.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "measure.h"
+#include "engine/base/macros.h"
+#include "engine/base/stats.h"
+#include "engine/base/ticks.h"
+#include "engine/catalog/kernels.h"
+#include "engine/measure/event_list.h"
+#include "engine/measure/round.h"
+#include "engine/measure/setup.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+#include "pmu/base/msr.h"
+#include "pmu/base/sizes.h"
+#include "pmu/counters/unit.h"
+#include "pmu/events/event.h"
+#include "pmu/events/resolve.h"
+#include "pmu/machine/clock.h"
+#include "pmu/passes/assign.h"
+#include "pmu/passes/pass.h"
+#include "pmu/passes/program.h"
 
 #define RETIRED_TOLERANCE 0.01
 /* Cycles come from different passes, and the other thread of a core may cost a few. */
@@ -65,7 +84,8 @@ static void add_pinned(struct measurement *m, unsigned known, bool fixed, unsign
 
 static bool counts(const struct measurement *m, size_t index, unsigned known)
 {
-    return strncmp(m->plan.events[index].key, known_events[known], strlen(known_events[known])) == 0;
+    return strncmp(m->plan.events[index].key, known_events[known], strlen(known_events[known])) ==
+           0;
 }
 
 static void prepare_counters(struct measurement *m)
@@ -120,7 +140,8 @@ static void judge_counters(struct measurement *m)
                 expect(m, i, expected[known], retired ? RETIRED_TOLERANCE : CYCLE_TOLERANCE);
     }
     for (size_t i = 0; i < m->plan.count && m->outcome.ending.status == STATUS_FAILED; i++)
-        note(m, "%s %.3f\n", m->plan.events[i].key, rounds_median(&m->setup, m->rounds.series[i].values));
+        note(m, "%s %.3f\n", m->plan.events[i].key,
+             rounds_median(&m->setup, m->rounds.series[i].values));
 }
 
 static void prepare_cycles(struct measurement *m)

@@ -1,7 +1,7 @@
 /* results.csv: one row per case and metric. */
-#include <string.h>
+#include "engine/views/csv.h"
 
-#include "views.h"
+#include <string.h>
 
 void csv_add_header(struct text *csv)
 {

@@ -1,7 +1,10 @@
 /* Cache levels, as the steps in a sweep of memory_latency. */
+#include "engine/views/levels.h"
+
 #include <string.h>
 
-#include "views.h"
+#include "engine/base/json_write.h"
+#include "engine/base/macros.h"
 
 #define PLATEAU 1.6 /* Latency creeps up within a level, but by less than this from its middle. */
 #define STEP 2      /* The next level is at least this much slower. */

@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/json_read.h"
+#include "engine/base/text.h"
+
 /* Starts zeroed. */
 struct levels {
     struct text found; /* JSON objects, comma-separated. */

@@ -1,8 +1,12 @@
 /* The table that the console shows and summary.txt keeps. */
+#include "engine/views/summary.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "views.h"
+#include "engine/base/checksum.h"
+#include "engine/base/macros.h"
+#include "pmu/base/number.h"
 
 #define WIDTH 79
 #define NAME_WIDTH 35

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/json_read.h"
+#include "engine/base/text.h"
+
 /* The table, 79 columns wide. Starts zeroed. */
 struct summary {
     struct text text;

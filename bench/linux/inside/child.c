@@ -1,4 +1,6 @@
 /* A child process: its signals stand in for the exceptions and the deadline of the quiet window. */
+#include "linux/inside/child.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,9 +8,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include <inside/inside.h>
-
-#include "../linux.h"
+#include "engine/inside/ending.h"
+#include "engine/inside/handle.h"
+#include "engine/inside/inside_port.h"
+#include "engine/inside/trace.h"
+#include "engine/port/mailbox.h"
 
 #define TRAP_FLAG 0x100
 #define STACK_BYTES ((uint64_t)8 << 20)

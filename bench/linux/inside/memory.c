@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-#include <inside/inside.h>
+#include "engine/inside/inside_port.h"
 
 #define SMALL_PAGE ((size_t)4096)
 #define HUGE_PAGE ((size_t)2 << 20)

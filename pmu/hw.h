@@ -1,2 +1,0 @@
-/* Temporary: include the headers below directly. */
-#include "pmu/base/hw.h"
