@@ -1,4 +1,4 @@
-/* Cases with known answers. bench/engine/selftest.c chooses their events and judges them. */
+/* Cases with known answers. bench/engine/run/selftest.c chooses their events and judges them. */
 #include <barecycle.h>
 #include <inttypes.h>
 #include <stdio.h>
