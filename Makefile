@@ -31,7 +31,7 @@ clean:
 
 WARNINGS := -Wall -Wextra -Werror
 INCLUDES := -I. -Ibench -Ibench/include
-EFI_INCLUDES := -Iefi -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -DGNU_EFI_USE_MS_ABI
+EFI_INCLUDES := -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -DGNU_EFI_USE_MS_ABI
 LANGUAGE := -std=c11 -D_GNU_SOURCE $(INCLUDES)
 # Distributions turn these on by default, and they need support from an operating system.
 PLAIN := -fno-stack-protector -fno-stack-clash-protection -fcf-protection=none -U_FORTIFY_SOURCE
@@ -41,7 +41,7 @@ FLAGS_linux := -O2 -g1 -fPIE $(PLAIN)
 # Firmware interrupts use the stack, red zone included.
 FLAGS_efi := $(FLAGS_linux) $(EFI_INCLUDES) -ffreestanding -fshort-wchar -mno-red-zone
 FLAGS_suite := -O2 -g -falign-loops=64 -fPIE
-FLAGS_test := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Itests -Itests/model -Iefi
+FLAGS_test := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Itests -Itests/model
 
 define compile_rules
 build/obj/$(1)/%.o: %.c Makefile

@@ -5,7 +5,7 @@
 #include <efi.h>
 #include <efilib.h>
 
-/* Reads as 0 in the machine that is saved and as 1 in a restored one. */
+/* This I/O port reads as 0 in the machine that is saved, and as 1 in a restored one. */
 #define GO_PORT 0x4f0
 #define BOOT_WATCHDOG_SECONDS 300
 

@@ -1,12 +1,15 @@
-/* What code built against glibc's headers expects and musl does not have, and musl's ways of giving
- * up, which use HLT: a fault in a process, but a hang in ring 0. */
+/* Functions that code built against glibc's headers expects and musl lacks. This file also replaces
+ * the functions with which musl gives up. They run HLT, which faults in a process but hangs in ring
+ * 0. */
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "efi/runtime/replaceable.h"
+#include "engine/inside/ending.h"
+#include "engine/port/mailbox.h"
 
 /* The names are reserved in C, so they are given to the assembler alone. */
 #define DEFINE(type, name, ...)                                     \
@@ -34,14 +37,15 @@ int find_object(void *address, void *result)
     return -1;
 }
 
-/* An entry ends without destroying anything. */
+/* Destructors of thread-local objects never run, because an entry ends by dropping its memory. */
 DEFINE(int, cxa_thread_atexit_impl, void (*destructor)(void *), void *object, void *module)
 {
     (void)destructor, (void)object, (void)module;
     return 0;
 }
 
-/* libstdc++ reads its character tables straight out of glibc's locale. To musl, this one is "C". */
+/* libstdc++ reads its character tables straight out of glibc's locale structure, so this one has
+ * the same layout. Its categories are null, which musl takes as the "C" locale. */
 DEFINE(void *, newlocale, int mask, const char *name, void *base)
 {
     static struct {
@@ -55,13 +59,15 @@ DEFINE(void *, newlocale, int mask, const char *name, void *base)
     return &locale;
 }
 
-/* musl's own would bring its newlocale into the link. */
+/* Linking musl's freelocale() would bring in its newlocale(), which would clash with the one
+ * above. */
 DEFINE(void, freelocale, void *locale)
 {
     (void)locale;
 }
 
-/* _FORTIFY_SOURCE: each is given the room in its target. */
+/* With _FORTIFY_SOURCE, the compiler calls these variants, and passes the size of the target buffer
+ * as `room`. */
 
 static void check_room(const char *function, size_t needed, size_t room)
 {

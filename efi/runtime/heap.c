@@ -1,11 +1,18 @@
-/* malloc: a free list per size class over memory that only grows. It never merges blocks, which a
- * heap that lasts for one entry can afford, and so costs the same at every call. */
+/* malloc() and its relatives, with a free list for each size class. Free blocks are never merged,
+ * so a call costs the same whatever came before. The waste is bearable because the heap is reset
+ * for each entry. */
+#include "efi/runtime/heap.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "efi/runtime/replaceable.h"
+#include "efi/runtime/request.h"
+#include "efi/x86/border.h"
+#include "engine/inside/ending.h"
+#include "engine/port/mailbox.h"
 
 #define LARGEST ((size_t)1 << 38)
 #define CLASSES 160
@@ -13,7 +20,9 @@
 
 struct header {
     uint32_t mark, class;
-    uint64_t offset; /* From the block's start, which is more than 0 if it was aligned. */
+    /* The header's distance from the block's start, which is 0 unless the block had to be
+     * aligned. */
+    uint64_t offset;
 };
 
 static void *free_lists[CLASSES];
@@ -24,7 +33,7 @@ uint64_t bc_heap_used(void)
     return used;
 }
 
-/* Four classes to each power of two, from 64 bytes. */
+/* Classes start at 64 bytes, and there are four for each power of two. */
 static size_t class_bytes(unsigned class)
 {
     return (size_t)(4 + class % 4) << (class / 4 + 4);

@@ -1,9 +1,16 @@
-/* Starting musl, ifuncs and constructors as a kernel and a dynamic linker would; and the requests
- * that go across the border. */
+/* Starting musl, indirect functions and constructors, as Linux and a dynamic linker would. */
+#include "efi/runtime/start.h"
+
 #include <elf.h>
 #include <stdio.h>
 
-#include "runtime.h"
+#include "efi/runtime/heap.h"
+#include "efi/x86/border.h"
+#include "efi/x86/cpu.h"
+#include "engine/inside/handle.h"
+#include "engine/inside/inside_port.h"
+#include "engine/port/link.h"
+#include "engine/port/mailbox.h"
 
 #pragma GCC visibility push(hidden)
 extern const Elf64_Rela bc_relocations_start[], bc_relocations_end[];
@@ -12,55 +19,12 @@ extern const uint64_t bc_tls_sizes[3]; /* In the file, in memory, and the alignm
 #pragma GCC visibility pop
 
 void musl_start(uintptr_t *environment, const char *name) __asm__("__init_libc");
-/* Linked only if something can throw. */
+/* The unwinder is linked only if something can throw an exception. */
 __attribute__((weak)) void register_frames(const void *frames) __asm__("__register_frame");
 
 /* The linker script needs both thread-local sections to exist. */
 static _Thread_local char has_tls_data __attribute__((used)) = 1, has_tls_bss __attribute__((used));
 static uint64_t thread_pointer;
-
-uint64_t bc_ask(enum request request)
-{
-    bc_border.request = request;
-    bc_yield(&bc_border.kernel_rsp);
-    return bc_border.answer;
-}
-
-void bc_port_leave(void)
-{
-    bc_ask(REQUEST_LEAVE);
-    __builtin_trap();
-}
-
-void *bc_port_alloc(size_t bytes, size_t align, uint64_t *page_bytes)
-{
-    bc_border.bytes = bytes;
-    bc_border.align = align;
-    bc_border.page_bytes = *page_bytes;
-    void *block = (void *)bc_ask(REQUEST_BLOCK);
-    *page_bytes = bc_border.page_bytes;
-    return block;
-}
-
-void *bc_port_alloc_area(size_t bytes)
-{
-    uint64_t page_bytes = PAGE_BYTES;
-
-    return bc_port_alloc(bytes, PAGE_BYTES, &page_bytes);
-}
-
-void *bc_port_display(enum bc_caching caching, size_t *bytes)
-{
-    bc_border.caching = caching;
-    void *frame_buffer = (void *)bc_ask(REQUEST_DISPLAY);
-    *bytes = bc_border.bytes;
-    return frame_buffer;
-}
-
-bool bc_port_is_code(uint64_t address)
-{
-    return address >= (uintptr_t)bc_text_start && address < (uintptr_t)bc_text_end;
-}
 
 void bc_set_thread_pointer(uint64_t pointer)
 {
@@ -85,7 +49,8 @@ static void start_libc(void)
     setvbuf(stdout, NULL, _IONBF, 0);
 }
 
-/* Resolvers ask what the core can do, so this waits until AVX is on. They fill in constants. */
+/* An indirect function (ifunc) has a resolver that picks a version for this core, so this must run
+ * after AVX is enabled. The choices are stored in read-only pages. */
 static void resolve_ifuncs(void)
 {
     uintptr_t base = (uintptr_t)bc_image_start;

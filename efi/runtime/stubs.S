@@ -3,7 +3,8 @@
     .intel_syntax noprefix
     .text
 
-/* SYSCALL keeps the red zone, the flags and all registers but RAX, RCX and R11. */
+/* Callers expect SYSCALL to preserve the 128 bytes below the stack pointer, the flags, and all
+ * registers but RAX, RCX and R11. */
     .globl bc_syscall_entry
     .hidden bc_syscall_entry
 bc_syscall_entry:
@@ -37,7 +38,8 @@ bc_syscall_entry:
 \name:
     .endm
 
-/* Libraries mention these without ever calling them, so it is the call that is refused. */
+/* Libraries often refer to these functions without calling them. They are therefore defined, so
+ * that the link succeeds, and a call ends the case. */
     .macro needs_system names:vararg
     .irp name, \names
     function \name
@@ -65,11 +67,11 @@ refuse:
     jmp \other
     .endm
 
-/* What musl calls inside itself, */
+/* musl uses these names for its own allocations. */
     .irp name, malloc, calloc, realloc, free
     same_as __libc_\name, \name
     .endr
-/* and what glibc's headers make a program call. */
+/* glibc's headers make a program call these names in place of the standard ones. */
     .irp name, strtol, strtoul, strtoll, strtoull, strtoimax, strtoumax, sscanf, vsscanf
     same_as __isoc23_\name, \name
     .endr

@@ -1,4 +1,6 @@
 /* The few system calls that make sense with no system. Any other ends the case. */
+#include "efi/runtime/syscalls.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,11 +8,15 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-#include "runtime.h"
+#include "efi/runtime/start.h"
+#include "efi/x86/border.h"
+#include "efi/x86/cpu.h"
+#include "engine/inside/ending.h"
+#include "engine/inside/trace.h"
+#include "engine/port/mailbox.h"
 
 #define ARCH_SET_FS 0x1002
 
-/* `stack_pointer` is at the return address, so that the caller's line can be shown. */
 void bc_refuse_call(const char *what, uint64_t stack_pointer)
 {
     bc_on_fault(STATUS_FAILED, "call to the operating system", *(const uint64_t *)stack_pointer - 1,

@@ -1,7 +1,15 @@
-/* Every exception and interrupt inside the quiet window. It runs on the tables of whichever side
- * was interrupted, so it touches only what both can reach. */
-#include "../x86/apic.h"
-#include "runtime.h"
+/* Handling exceptions and interrupts inside the quiet window. The handler runs with the page tables
+ * of whichever side was interrupted, so it touches only memory that both can reach. */
+#include "efi/runtime/trap.h"
+
+#include "efi/runtime/stubs.h"
+#include "efi/x86/apic.h"
+#include "efi/x86/cpu.h"
+#include "efi/x86/switch.h"
+#include "engine/base/ticks.h"
+#include "engine/inside/inside_port.h"
+#include "engine/inside/trace.h"
+#include "engine/port/mailbox.h"
 
 enum { DEBUG_TRAP = 1, NMI = 2, INVALID_OPCODE = 6, FIRST_INTERRUPT = 32, SPURIOUS = 0xff };
 #define SYSCALL_OPCODE 0x050f
@@ -16,7 +24,8 @@ static void write_apic(enum apic_register offset, uint32_t value)
         *(volatile uint32_t *)(base + offset) = value;
 }
 
-/* Leaves by way of IRET, which is also what lets the next NMI in. */
+/* Records why the kernel stopped, and makes the trap return to the engine. Returning with IRET
+ * matters, because the processor blocks further NMIs until it runs one. */
 static void stop_kernel(struct trap_frame *frame, enum status status, const char *kind)
 {
     bool stack_is_mapped = read_cr3() == bc_controls.kernel_cr3;
@@ -57,8 +66,9 @@ static void on_interrupt(struct trap_frame *frame)
         stop_kernel(frame, STATUS_TIMEOUT, "timeout");
 }
 
-/* Only a probe is expected to fault. After anything else the engine cannot be trusted, so the
- * machine is reset by a triple fault, and the next boot records the case as crashed. */
+/* In the engine, only the bc_try_ functions are expected to fault. After any other fault the engine
+ * cannot be trusted, so a triple fault resets the machine, and the next boot records the case as
+ * crashed. */
 static void on_engine_fault(struct trap_frame *frame)
 {
     static const uint16_t no_table[5];
@@ -90,7 +100,8 @@ static void on_kernel_fault(struct trap_frame *frame)
 
 void bc_on_trap(struct trap_frame *frame)
 {
-    /* The APIC's priority holds back real interrupts below ours, so those are INT instructions. */
+    /* The APIC's priority blocks real interrupts below VECTOR_TIMER. If a kernel raises such a
+     * vector, it ran an INT instruction, and that counts as a fault. */
     if (frame->vector == NMI || frame->vector >= VECTOR_TIMER ||
         (frame->vector >= FIRST_INTERRUPT && !bc_border.inside))
         on_interrupt(frame);

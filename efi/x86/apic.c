@@ -1,7 +1,7 @@
 /* The local APIC, in either mode: silencing the firmware's interrupts, and our own timer. */
-#include "apic.h"
+#include "efi/x86/apic.h"
 
-#include "cpu.h"
+#include "efi/x86/cpu.h"
 
 #define MSR_TSC_DEADLINE 0x6e0
 #define BASE_X2APIC BIT(10)
@@ -12,8 +12,8 @@
 #define LVT_READ_ONLY (1U << 12 | 1U << 14)
 #define DIVIDE_BY_16 3
 
-/* In the order of restoring. Writing the count starts the firmware's timer again, so its mode and
- * divider come first. */
+/* The registers are restored in this order. Writing the count starts the firmware's timer again, so
+ * its mode and divider come first. */
 enum { SAVED_TIMER = 1 };
 static const enum apic_register saved_registers[7] = {
     APIC_DIVIDE,       APIC_LVT_TIMER, APIC_INITIAL_COUNT, APIC_LVT_LINT0,
@@ -73,12 +73,15 @@ void apic_restore(const struct apic *apic)
         apic_write(apic, saved_registers[i], apic->saved[i] & ~(is_lvt ? LVT_READ_ONLY : 0));
     }
     if (apic->saved[SAVED_TIMER] & TIMER_BY_DEADLINE) {
-        __builtin_ia32_mfence(); /* The new mode must have reached the xAPIC. */
+        /* The timer's new mode must reach the xAPIC before the deadline is written. */
+        __builtin_ia32_mfence();
         apic->hw->write_msr(apic->hw, MSR_TSC_DEADLINE, apic->saved_deadline);
     }
 }
 
-/* The tightest of a few tries, since an SMI or a hypervisor may come between the two reads. */
+/* Reads the timer and the time-stamp counter at nearly the same moment. A system management
+ * interrupt or a hypervisor may come between the two reads, so the quickest of a few tries
+ * counts. */
 static uint64_t read_count_and_ticks(const struct apic *apic, uint32_t *count)
 {
     uint64_t narrowest = UINT64_MAX, ticks = 0;

@@ -1,8 +1,9 @@
-/* The local APIC, in either mode: silencing the firmware's interrupts, and our own timer. */
-#ifndef X86_APIC_H
-#define X86_APIC_H
+/* The local APIC, which delivers a core's interrupts, in xAPIC or x2APIC mode. These functions
+ * silence the firmware's interrupts and run a timer of our own. */
+#ifndef EFI_X86_APIC_H
+#define EFI_X86_APIC_H
 
-#include <hw.h>
+#include "pmu/base/hw.h"
 
 /* Offsets in the xAPIC's page. */
 enum apic_register {
@@ -21,7 +22,8 @@ enum apic_register {
 };
 
 #define APIC_MASKED (1U << 16)
-#define APIC_OUR_VECTORS 0xffff0000U /* In the two _TOP registers. */
+/* Vectors 0xf0 to 0xff, as bits of the two _TOP registers. */
+#define APIC_OUR_VECTORS 0xffff0000U
 #define X2APIC_MSR(offset) (0x800 + (offset) / 16)
 
 struct apic {
@@ -34,17 +36,21 @@ struct apic {
 
 /* Finds the calling core's APIC, masks what firmware uses and blocks vectors below 0xf0. */
 void apic_silence(struct apic *apic, const struct pmu_hw *hw);
+/* Undoes apic_silence(), which starts the firmware's timer again. */
 void apic_restore(const struct apic *apic);
 
-/* Without an APIC these read 0 and write nothing. */
+/* These read and write a register. Without an APIC they read 0 and write nothing. */
 uint32_t apic_read(const struct apic *apic, enum apic_register offset);
 void apic_write(const struct apic *apic, enum apic_register offset, uint32_t value);
+/* Returns the number by which interrupts are addressed to this core. */
 uint32_t apic_id(const struct apic *apic);
 
-/* Counts of the timer per TSC tick, measured over `ticks`; 0 if the timer does not run. */
+/* Returns the timer's counts per tick of the time-stamp counter, measured over `ticks`. Returns 0
+ * if the timer does not run. */
 double apic_timer_rate(const struct apic *apic, uint64_t ticks);
 /* Interrupts every `counts`, or at an equal fraction of that if it is too long for the timer. */
 void apic_start_timer(const struct apic *apic, uint8_t vector, uint64_t counts);
+/* Stops the timer and masks its interrupt. */
 void apic_stop_timer(const struct apic *apic);
 
 #endif

@@ -1,8 +1,14 @@
-/* A kernel's address space: the image without the engine's data, a stack, a heap, and blocks that
- * each end at unmapped memory. Firmware's memory and page 0 are simply not in it. */
+/* Building a kernel's address space, and handing out the memory in it. */
+#include "efi/x86/arena.h"
+
 #include <string.h>
 
-#include "window.h"
+#include "efi/x86/border.h"
+#include "efi/x86/cpu.h"
+#include "efi/x86/paging.h"
+#include "engine/base/macros.h"
+#include "engine/port/link.h"
+#include "engine/port/port.h"
 
 #define SLOT_BYTES BIT(39) /* What one entry of the root table spans. */
 #define PAT_ENTRY_5 (UINT64_C(0xff) << 40)
@@ -19,7 +25,9 @@ static bool has_giant_pages;
 
 static struct state {
     struct pool pool;
-    uint64_t heap_frames, heap_bytes; /* Only the constructors' heap is known to be in one piece. */
+    /* Where the heap starts in physical memory, and its size. Only the part that the constructors
+     * used is sure to be contiguous, and only that part is saved. */
+    uint64_t heap_frames, heap_bytes;
     uint64_t next_block;
 } now, saved;
 static char *saved_globals, *saved_heap;
@@ -92,7 +100,7 @@ static uint64_t grow_heap(uint64_t wanted)
     return HEAP_START + now.heap_bytes;
 }
 
-/* Maps frames after a gap, and returns their address or 0. */
+/* Maps physical memory after an unmapped gap. Returns its virtual address, or 0. */
 static uint64_t map_block(uint64_t frames, uint64_t span, uint64_t align, uint64_t page_bytes,
                           uint64_t flags)
 {
@@ -109,7 +117,7 @@ static uint64_t try_block(uint64_t bytes, uint64_t align, uint64_t page_bytes)
     uint64_t unit = MAX(align, page_bytes), span = round_up(bytes, unit);
     struct pool before = now.pool;
 
-    /* Many small blocks must not use up the memory with a large page each. */
+    /* Once half of the memory is gone, a small block no longer gets a large page to itself. */
     if (page_bytes > PAGE_BYTES && bytes < page_bytes / 2 &&
         now.pool.top - now.pool.bottom < (saved.pool.top - saved.pool.bottom) / 2)
         return 0;
@@ -138,7 +146,8 @@ static uint64_t new_block(struct border *request)
     return 0;
 }
 
-/* The PAT beats the MTRRs where it says write-combined or uncached, so they are left alone. */
+/* Maps the frame buffer. The page attribute table (PAT) overrides the memory type range registers
+ * when it says write-combined or uncached, so those registers are left alone. */
 static uint64_t map_display(struct border *request)
 {
     request->bytes = display->bytes & -PAGE_BYTES;

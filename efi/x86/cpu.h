@@ -1,6 +1,6 @@
-/* Instructions that C has no words for, and the bits of the registers that they reach. */
-#ifndef X86_CPU_H
-#define X86_CPU_H
+/* Access to control registers, MSRs and I/O ports, and names for the bits that we use. */
+#ifndef EFI_X86_CPU_H
+#define EFI_X86_CPU_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -39,7 +39,8 @@ DEFINE_REGISTER(cr2)
 DEFINE_REGISTER(cr3)
 DEFINE_REGISTER(cr4)
 
-/* For an MSR that every x86-64 core has, or that has been proved. */
+/* These two do not survive a fault. They are for an MSR that every x86-64 core has, or that port_hw
+ * has already accessed with success. */
 static inline void write_msr(uint32_t msr, uint64_t value)
 {
     __asm__ volatile("wrmsr" : : "c"(msr), "a"((uint32_t)value), "d"((uint32_t)(value >> 32)));

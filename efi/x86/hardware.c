@@ -1,8 +1,13 @@
-/* The real processor behind pmu/'s interface. It is only safe inside the quiet window. */
-
-#include <port.h>
-
-#include "border.h"
+/* The real processor behind pmu/'s hardware interface. It is safe only inside the quiet window,
+ * where a faulting access is caught. */
+#include "efi/x86/cpu.h"
+#include "efi/x86/switch.h"
+#include "engine/base/ticks.h"
+#include "engine/port/port.h"
+#include "pmu/base/hw.h"
+#include "pmu/counters/probe.h"
+#include "pmu/counters/unit.h"
+#include "pmu/passes/program.h"
 
 #define PCI_ADDRESS 0xcf8
 #define PCI_DATA 0xcfc

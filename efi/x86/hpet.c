@@ -1,5 +1,11 @@
 /* The HPET: a timer of known rate, and through the I/O APIC an NMI at a set time. */
-#include "window.h"
+#include "efi/x86/hpet.h"
+
+#include "efi/x86/apic.h"
+#include "efi/x86/border.h"
+#include "efi/x86/window.h"
+#include "engine/base/macros.h"
+#include "engine/base/ticks.h"
 
 enum { CAPABILITIES = 0, PERIOD_FS = 0x4, CONFIGURATION = 0x10, COUNTER = 0xf0 };
 #define COMPARATOR_CONFIGURATION(n) (0x100 + 0x20 * (n))
@@ -9,7 +15,9 @@ enum { CAPABILITIES = 0, PERIOD_FS = 0x4, CONFIGURATION = 0x10, COUNTER = 0xf0 }
 #define RUNNING 1U
 #define LEGACY_ROUTES 2U
 #define COMPARATOR_ENABLED (1U << 2)
-#define COMPARATOR_32_BITS (1U << 8) /* It then fires at every wrap, so no time is too far off. */
+/* A 32-bit comparator fires again each time the counter wraps, so a deadline that is further off
+ * than one wrap still gets its NMI. */
+#define COMPARATOR_32_BITS (1U << 8)
 #define PIN_NMI 0x400U
 #define PIN_ACTIVE_LOW (1U << 13)
 #define PIN_MASKED (1U << 16)
@@ -82,7 +90,8 @@ void hpet_arm(uint64_t milliseconds)
     uint32_t counts = (uint32_t)(timer.hz * milliseconds / 1000);
     volatile uint32_t *comparator = at(COMPARATOR_CONFIGURATION(route.comparator));
 
-    found.armed = route.works && destination < 0xff; /* The I/O APIC has eight bits for it. */
+    /* The I/O APIC has only eight bits for the destination, and 0xff means all cores. */
+    found.armed = route.works && destination < 0xff;
     if (!found.armed)
         return;
     found.comparator = *comparator;
@@ -104,7 +113,8 @@ void hpet_disarm(void)
     *pin_register(route.pin, true) = found.pin_high;
     *at(COMPARATOR_CONFIGURATION(route.comparator)) = found.comparator;
     hpet_rest();
-    (void)*at(COUNTER); /* The writes have landed, so no NMI can follow. */
+    /* This read waits until the writes have reached the HPET, so no NMI can follow. */
+    (void)*at(COUNTER);
 }
 
 /* Polarity and wiring differ between chipsets, so a route is believed only once it has delivered
@@ -132,7 +142,7 @@ static bool is_free(unsigned comparator, unsigned pin)
            pin <= (*io_apic_register(1) >> 16 & 0xff) && *pin_register(pin, false) & PIN_MASKED;
 }
 
-/* Pins below 16 are shared with the legacy devices. */
+/* Pins below 16 are not tried, because legacy devices share them. */
 bool hpet_find_route(uint64_t ticks_per_ms)
 {
     int trials = 0;

@@ -1,10 +1,14 @@
-/* Page tables, and the pool of physical memory that they and all else are cut from. */
+/* Building page tables. */
+#include "efi/x86/paging.h"
+
 #include <string.h>
 
-#include "window.h"
+#include "efi/x86/window.h"
 
 #define PRESENT BIT(0)
-#define ALREADY_USED (BIT(5) | BIT(6)) /* Accessed and dirty, so no first touch is slower. */
+/* The accessed and dirty bits are set in advance, or a page's first use would pay for setting
+ * them. */
+#define ALREADY_USED (BIT(5) | BIT(6))
 #define LARGE BIT(7)
 #define NO_EXECUTE BIT(63)
 #define FRAME_BITS UINT64_C(0x000ffffffffff000)

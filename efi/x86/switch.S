@@ -1,11 +1,15 @@
-/* Trap stubs, accesses that may fault, and the switch between the engine and a kernel. */
+/* Trap stubs, accesses that may fault, and the switch between the engine and a kernel. switch.h
+ * explains each label. */
+#include "efi/x86/offsets.h"
+
     .intel_syntax noprefix
 
-#define INSIDE byte ptr [rip + bc_border]
-#define EXPIRED byte ptr [rip + bc_border + 1]
-#define ENGINE_RSP [rip + bc_controls]
-#define ENGINE_CR3 [rip + bc_controls + 8]
-#define KERNEL_CR3 [rip + bc_controls + 16]
+#define INSIDE byte ptr [rip + bc_border + BORDER_INSIDE]
+#define EXPIRED byte ptr [rip + bc_border + BORDER_EXPIRED]
+#define ENGINE_RSP [rip + bc_controls + CONTROLS_ENGINE_RSP]
+#define ENGINE_CR3 [rip + bc_controls + CONTROLS_ENGINE_CR3]
+#define KERNEL_CR3 [rip + bc_controls + CONTROLS_KERNEL_CR3]
+#define ON_TRAP [rip + bc_controls + CONTROLS_ON_TRAP]
 
     .macro label name
     .globl \name
@@ -25,8 +29,18 @@
     .endr
     .endm
 
+/* Pushes a register of struct trap_frame, and checks that it lands at the offset that C expects. */
+    .set .Lframe, FRAME_VECTOR
+    .macro push_member register, offset
+    push \register
+    .set .Lframe, .Lframe - 8
+    .if .Lframe != \offset
+    .error "struct trap_frame has \register elsewhere"
+    .endif
+    .endm
+
     .text
-    .balign 16
+    .balign TRAP_STUB_BYTES
     label bc_trap_stubs
     .set .Lvector, 0
     .rept 256
@@ -36,21 +50,30 @@
     .endif
     push .Lvector
     jmp trap
-    .balign 16
+    .balign TRAP_STUB_BYTES
     .set .Lvector, .Lvector + 1
     .endr
 
-/* INT n from a kernel pushes no error code even where the exception would: then RSP is 8 off. */
+/* An INT instruction pushes no error code, even for a vector whose exception does. The frame is
+ * then 8 bytes short, which shows in the stack's alignment, and one more push makes up for it. */
 trap:
     test spl, 8
     jnz 1f
     push [rsp]
-1:  push_all rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+1:  push_member rax, FRAME_RAX
+    push_member rcx, FRAME_RCX
+    push_member rdx, FRAME_RDX
+    push_member rsi, FRAME_RSI
+    push_member rdi, FRAME_RDI
+    push_member r8, FRAME_R8
+    push_member r9, FRAME_R9
+    push_member r10, FRAME_R10
+    push_member r11, FRAME_R11
     mov rdi, rsp
     cld
-    call bc_on_trap
+    call ON_TRAP
     pop_all r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
-    add rsp, 16
+    add rsp, FRAME_RIP - FRAME_VECTOR
     iretq
 
     label bc_probes_start
@@ -84,7 +107,7 @@ trap:
     xor eax, eax
     ret
 
-/* PMU_SPIN_INSTRUCTIONS an iteration. */
+/* An iteration must have PMU_SPIN_INSTRUCTIONS instructions. */
     label bc_spin
     test rsi, rsi
     jz 2f
@@ -105,7 +128,8 @@ trap:
     leave
     ret
 
-/* If the deadline's NMI came while the engine was running, there will be no other. */
+/* Saves the engine's registers and loads the kernel's page tables. If the deadline passed while the
+ * engine was running, no further NMI may come to stop the kernel, so it is not entered. */
     .macro cross_inwards
     push_all rbx, rbp, r12, r13, r14, r15
     mov ENGINE_RSP, rsp
@@ -145,7 +169,8 @@ trap:
     pop_all r15, r14, r13, r12, rbp, rbx
     ret
 
-/* One block that asks for nothing. */
+/* Firmware requires a table of base relocations. This one has a single block that changes
+ * nothing. */
     .section .reloc, "a"
     .long 0x1000, 12, 0
 

@@ -1,11 +1,11 @@
 /* Which vector state to turn on. */
-#include "vectors.h"
+#include "efi/x86/vectors.h"
 
-#include "cpu.h"
+#include "efi/x86/cpu.h"
 
 uint64_t vectors_wanted(const struct pmu_hw *hw)
 {
-    /* XSETBV faults on part of a group. */
+    /* XSETBV faults if only some of a group's bits are set. */
     static const uint64_t groups[] = {XCR0_AVX, XCR0_AVX512, XCR0_AMX};
     uint64_t wanted = 3;
 

@@ -1,13 +1,20 @@
 /* Opening and closing the quiet window. All of it is set up anew each time, because firmware may
  * reset a core between two calls. */
-#include "window.h"
+#include "efi/x86/window.h"
 
 #include <string.h>
 
-#include "vectors.h"
+#include "efi/x86/cpu.h"
+#include "efi/x86/offsets.h"
+#include "efi/x86/switch.h"
+#include "efi/x86/vectors.h"
+#include "engine/base/macros.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
 
 #define GDT_ENTRIES 512
-#define TSS_SLOT (GDT_ENTRIES - 2) /* Past the end of the firmware's table, so it ignores it. */
+/* Our task state segment lies past the end of the firmware's own descriptors. */
+#define TSS_SLOT (GDT_ENTRIES - 2)
 #define TRAP_STACK_BYTES 8192
 #define SEGMENT_ACCESSED BIT(40)
 #define TSS_BUSY BIT(41)
@@ -15,7 +22,8 @@
 
 #define CR0_CLEARED (BIT(2) | BIT(3))                 /* EM, TS */
 #define CR0_SET (BIT(1) | BIT(5) | CR0_WRITE_PROTECT) /* MP, NE */
-#define CR4_CLEARED BIT(7)         /* Global pages would outlive the switch to a kernel's tables. */
+/* Global pages are off, or the firmware's would stay in the TLB while a kernel runs. */
+#define CR4_CLEARED BIT(7)
 #define CR4_SET (BIT(9) | BIT(10)) /* SSE and its exceptions */
 
 struct table_register {
@@ -23,7 +31,8 @@ struct table_register {
     const void *base;
 } __attribute__((packed));
 
-/* Every gate has a stack of its own to go to, so a kernel's RSP and red zone do not matter. */
+/* Every trap switches to one of these stacks, so it neither trusts a kernel's stack pointer nor
+ * overwrites the data below it. The last is for double faults and machine checks. */
 enum { STACK_ORDINARY = 1, STACK_NMI, STACK_LAST_RESORT, TRAP_STACKS = STACK_LAST_RESORT };
 
 static struct {
@@ -36,8 +45,6 @@ static struct {
     } __attribute__((packed)) tss;
 } tables IN_TABLE_PAGES __attribute__((aligned(64)));
 static char trap_stacks[TRAP_STACKS][TRAP_STACK_BYTES] IN_SHARED_PAGES __attribute__((aligned(64)));
-struct controls bc_controls IN_TABLE_PAGES;
-struct border bc_border IN_SHARED_PAGES;
 struct apic window_apic;
 
 static struct {
@@ -60,7 +67,8 @@ static void build_gdt(void)
     size_t entries = MIN((firmware.gdt.limit + 1U) / 8, TSS_SLOT);
 
     memcpy(tables.gdt, firmware.gdt.base, entries * 8);
-    /* A kernel's tables map this read-only, so the processor must find nothing to mark. */
+    /* A kernel's page tables map the GDT read-only. The processor would fault when it set a
+     * descriptor's accessed bit, so the bits are set here. */
     for (size_t i = 0; i < entries; i++)
         if (tables.gdt[i] & SEGMENT_IS_CODE_OR_DATA)
             tables.gdt[i] |= SEGMENT_ACCESSED;
@@ -111,7 +119,8 @@ static uint64_t read_xcr0(void)
 
 void window_reset_core(void)
 {
-    /* The default x87 control word and MXCSR, and a header that marks all else as initial. */
+    /* An XSAVE area with the default x87 control word and MXCSR. Its header is zero, which puts all
+     * other registers in their initial state. */
     static uint32_t initial[4096] __attribute__((aligned(64)));
 
     write_cr0((firmware.cr0 & ~CR0_CLEARED) | CR0_SET);
@@ -136,7 +145,7 @@ static void take_tables(void)
                      : "=r"(bc_controls.code_selector), "=r"(bc_controls.stack_selector));
     build_gdt();
     build_idt();
-    /* The task register goes first: our gates cannot be used without its stacks. */
+    /* The task register is loaded before our IDT, whose gates need the stacks that it names. */
     load_tables((struct table_register){sizeof tables.gdt - 1, tables.gdt}, firmware.idt);
     load_task(TSS_SLOT * 8);
 }
@@ -183,7 +192,8 @@ static void close_window(void)
         write_xcr0(firmware.xcr0);
     __asm__ volatile("fxrstor64 %0" : : "m"(firmware.fpu));
 
-    /* A null task register cannot be loaded back. Firmware that has none never looks at ours. */
+    /* A null selector cannot be loaded into the task register. If the firmware had one, ours stays
+     * loaded, which is harmless because such firmware does not use it. */
     load_tables((struct table_register){sizeof tables.gdt - 1, tables.gdt}, firmware.idt);
     if (firmware.task != 0 && firmware.task < TSS_SLOT * 8)
         load_task(firmware.task);
@@ -192,12 +202,14 @@ static void close_window(void)
     write_cr0(firmware.cr0);
 }
 
-void window_run(void (*work)(void *), void *argument)
+void window_run(void (*on_trap)(struct trap_frame *), void (*work)(void *), void *argument)
 {
-    static char stack[256 << 10] __attribute__((aligned(64))); /* Firmware may give only 32 KiB. */
+    /* The firmware's stack may have as little as 32 KiB. */
+    static char stack[256 << 10] __attribute__((aligned(64)));
     uint64_t flags = __builtin_ia32_readeflags_u64();
 
     __asm__ volatile("cli");
+    bc_controls.on_trap = on_trap;
     open_window();
     bc_call_on_stack(work, argument, stack + sizeof stack);
     close_window();

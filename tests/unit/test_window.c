@@ -8,8 +8,9 @@
 
 #include <cmocka.h>
 
-#include <x86/apic.h>
-#include <x86/vectors.h>
+#include "efi/x86/apic.h"
+#include "efi/x86/vectors.h"
+#include "pmu/base/hw.h"
 
 #define TICKS_PER_COUNT 4
 

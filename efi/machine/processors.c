@@ -1,6 +1,18 @@
-/* Other cores, through the Platform Initialization specification's MP services, which GNU-EFI does
- * not declare. Only blocking calls are allowed once an application runs. */
-#include "firmware.h"
+/* Running work on other cores, through the MP services of the Platform Initialization
+ * specification, which GNU-EFI does not declare. Once an application runs, that specification
+ * allows only the blocking calls. */
+#include "efi/machine/processors.h"
+
+#include <efi.h>
+
+#include "efi/base/firmware.h"
+#include "efi/machine/display.h"
+#include "efi/runtime/trap.h"
+#include "efi/x86/apic.h"
+#include "efi/x86/window.h"
+#include "engine/base/memory.h"
+#include "engine/port/port.h"
+#include "pmu/cpu/identity.h"
 
 #define MP_SERVICES_GUID                                   \
     {                                                      \
@@ -47,7 +59,7 @@ void processors_describe(struct machine *machine)
         services = NULL;
         boot_cpu = 0;
         cpu_count = 1;
-        json_string(&machine->warnings, NULL, "the firmware gives no access to other cores");
+        machine_warn(machine, "the firmware gives no access to other cores");
     }
     has_answered = allocate(cpu_count, sizeof *has_answered);
     machine->cpu_count = (unsigned)cpu_count;
@@ -58,7 +70,7 @@ static void EFIAPI run_errand(void *argument)
 {
     const struct errand *errand = argument;
 
-    window_run(errand->work, errand->argument);
+    window_run(bc_on_trap, errand->work, errand->argument);
 }
 
 static void EFIAPI answer(void *flag)
@@ -66,14 +78,15 @@ static void EFIAPI answer(void *flag)
     *(volatile bool *)flag = true;
 }
 
-/* A timeout resets the core with our state still in it, so it is only used to see if it starts. */
+/* When a call times out, the firmware resets the core, which could happen with the quiet window
+ * open. So only a first, empty call has a timeout, to learn whether the core starts at all. */
 const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument)
 {
     struct errand errand = {work, argument};
     EFI_STATUS status = EFI_SUCCESS;
 
     if (cpu == boot_cpu) {
-        window_run(work, argument);
+        run_errand(&errand);
     } else {
         if (!has_answered[cpu])
             status = services->start(services, answer, cpu, NULL, ANSWER_MICROSECONDS,

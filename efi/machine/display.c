@@ -1,7 +1,13 @@
 /* The frame buffer, and the graphics adapters on the PCI bus. Nothing here writes to a device. */
+#include "efi/machine/display.h"
+
+#include <efi.h>
 #include <string.h>
 
-#include "firmware.h"
+#include "efi/base/firmware.h"
+#include "efi/x86/cpu.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
 
 #define CLASS_DISPLAY 3
 #define CAPABILITY_EXPRESS 0x10
@@ -9,7 +15,8 @@
 struct frame_buffer frame_buffer;
 static EFI_GRAPHICS_OUTPUT_PROTOCOL *graphics;
 
-/* The console splitter also offers the protocol, and has no frame buffer of its own. */
+/* Takes the first screen that has a frame buffer. The firmware's console splitter, which copies
+ * output to all screens, also offers the protocol but has none. */
 static void find_frame_buffer(void)
 {
     EFI_GUID guid = EFI_GRAPHICS_OUTPUT_PROTOCOL_GUID;
@@ -21,7 +28,8 @@ static void find_frame_buffer(void)
         const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode = found->Mode ? found->Mode->Info : NULL;
 
         if (mode && mode->PixelFormat != PixelBltOnly && found->Mode->FrameBufferBase) {
-            /* What lies past the picture may be the adapter's own. */
+            /* The adapter may keep its own data past the visible picture, so kernels do not get
+             * that part. */
             uint64_t picture = (uint64_t)mode->PixelsPerScanLine * mode->VerticalResolution * 4;
 
             graphics = found;
@@ -51,7 +59,7 @@ static uint32_t read_config(EFI_PCI_IO_PROTOCOL *pci, uint32_t offset)
     return value;
 }
 
-static void add_link(EFI_PCI_IO_PROTOCOL *pci, struct text *out)
+static void read_link(EFI_PCI_IO_PROTOCOL *pci, struct adapter *adapter)
 {
     static const double speeds[] = {0, 2.5, 5, 8, 16, 32, 64};
     uint32_t at = read_config(pci, 4) & BIT(20) ? read_config(pci, 0x34) & 0xfc : 0;
@@ -61,13 +69,14 @@ static void add_link(EFI_PCI_IO_PROTOCOL *pci, struct text *out)
 
     uint32_t status = at ? read_config(pci, at + 0x10) >> 16 : 0, speed = status & 15;
     if (speed > 0 && speed < COUNT_OF(speeds)) {
-        json_number(out, "link_gts", speeds[speed]);
-        json_integer(out, "link_lanes", status >> 4 & 63);
+        adapter->link_gts = speeds[speed];
+        adapter->link_lanes = status >> 4 & 63;
     }
 }
 
-/* Firmware describes a BAR as an ACPI address space: its type at 3, start at 14, length at 38. */
-static void add_bars(EFI_PCI_IO_PROTOCOL *pci, struct text *out)
+/* Firmware describes each of a device's memory ranges (BARs) with an ACPI address space descriptor,
+ * which has the type at offset 3, the start at 14 and the length at 38. */
+static void read_bars(EFI_PCI_IO_PROTOCOL *pci, struct adapter *adapter)
 {
     uint64_t largest = 0, start, length;
     bool has_frame_buffer = false;
@@ -84,23 +93,24 @@ static void add_bars(EFI_PCI_IO_PROTOCOL *pci, struct text *out)
         }
         boot_services->FreePool(space);
     }
-    json_integer(out, "bar_bytes", (int64_t)largest);
-    json_bool(out, "frame_buffer", has_frame_buffer);
+    adapter->bar_bytes = largest;
+    adapter->has_frame_buffer = has_frame_buffer;
 }
 
-static void add_adapter(EFI_PCI_IO_PROTOCOL *pci, struct text *out)
+static void read_adapter(EFI_PCI_IO_PROTOCOL *pci, struct adapter *adapter)
 {
     UINTN segment = 0, bus = 0, device = 0, function = 0;
     uint32_t identity = read_config(pci, 0);
 
     pci->GetLocation(pci, &segment, &bus, &device, &function);
-    json_open(out, NULL, '{');
-    text_add(out, "\"pci\":\"%04x:%02x:%02x.%x\",\"vendor_id\":\"%04x\",\"device_id\":\"%04x\"",
-             (unsigned)segment, (unsigned)bus, (unsigned)device, (unsigned)function,
-             identity & 0xffff, identity >> 16);
-    add_bars(pci, out);
-    add_link(pci, out);
-    json_close(out, '}');
+    *adapter = (struct adapter){.segment = (unsigned)segment,
+                                .bus = (unsigned)bus,
+                                .device = (unsigned)device,
+                                .function = (unsigned)function,
+                                .vendor_id = (uint16_t)identity,
+                                .device_id = (uint16_t)(identity >> 16)};
+    read_bars(pci, adapter);
+    read_link(pci, adapter);
 }
 
 void display_describe(struct machine *machine)
@@ -110,11 +120,11 @@ void display_describe(struct machine *machine)
     EFI_HANDLE *handles = find_handles(guid, &count);
 
     find_frame_buffer();
-    for (UINTN i = 0; i < count; i++) {
+    for (UINTN i = 0; i < count && machine->adapter_count < MAX_ADAPTERS; i++) {
         EFI_PCI_IO_PROTOCOL *pci = find_protocol(handles[i], guid);
 
         if (read_config(pci, 8) >> 24 == CLASS_DISPLAY)
-            add_adapter(pci, &machine->displays);
+            read_adapter(pci, &machine->adapters[machine->adapter_count++]);
     }
     release(handles);
 }

@@ -1,5 +1,12 @@
 /* Files on the volume that the image was loaded from. No other volume is ever opened. */
-#include "firmware.h"
+#include "efi/io/volume.h"
+
+#include "efi/base/firmware.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "pmu/base/number.h"
+
+#define MAX_NUMBER 99999999
 
 /* Room for a file's or the volume's description, with its name. */
 union info {
@@ -102,13 +109,16 @@ EFI_STATUS volume_free_bytes(uint64_t *bytes)
     return info.volume.ReadOnly ? EFI_WRITE_PROTECTED : EFI_SUCCESS;
 }
 
+/* Returns the number that a name spells, or 0 if it has anything but digits. */
 static unsigned number_named(const CHAR16 *name)
 {
-    unsigned number = 0;
+    char narrow[256] = "";
+    uint64_t number;
 
-    for (; *name >= '0' && *name <= '9' && number < 10000000; name++)
-        number = number * 10 + (*name - '0');
-    return *name ? 0 : number;
+    for (size_t i = 0; i < sizeof narrow - 1 && name[i]; i++)
+        narrow[i] = (char)MIN(name[i], '~');
+    const char *rest = number_scan(narrow, 10, MAX_NUMBER, &number);
+    return rest && !*rest ? (unsigned)number : 0;
 }
 
 unsigned volume_highest_number(const char *path)

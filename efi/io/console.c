@@ -1,9 +1,15 @@
 /* The screen and the keyboard, which firmware may also have put on a serial line. */
+#include "efi/io/console.h"
+
+#include <efi.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "firmware.h"
+#include "efi/base/firmware.h"
+#include "engine/base/text.h"
+#include "engine/port/port.h"
+#include "engine/views/summary.h"
 
 #define WIDTH 79
 #define PAGE_LINES 23
@@ -85,7 +91,8 @@ int console_key(int milliseconds)
     }
     if (key.ScanCode == SCAN_ESC)
         return KEY_ESCAPE;
-    if (key.UnicodeChar == 0x7f || key.ScanCode == SCAN_DELETE) /* What terminals send for it. */
+    /* Serial terminals send one of these for the backspace key. */
+    if (key.UnicodeChar == 0x7f || key.ScanCode == SCAN_DELETE)
         return KEY_BACKSPACE;
     return key.UnicodeChar > 0 && key.UnicodeChar < KEY_OTHER ? key.UnicodeChar : KEY_OTHER;
 }
@@ -132,11 +139,6 @@ void console_page(const char *text)
 void console_forget_stop(void)
 {
     stop_wanted = false;
-}
-
-void port_show(const char *rows)
-{
-    console_put(rows);
 }
 
 bool port_progress(const struct progress *progress)

@@ -1,8 +1,27 @@
 /* The menu: 80 by 25, plain text and single keys, so that it also works over a serial line. */
+#include "efi/app/menu.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "firmware.h"
+#include "efi/io/console.h"
+#include "efi/io/volume.h"
+#include "efi/store/history.h"
+#include "engine/base/error.h"
+#include "engine/base/json_read.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/sweep.h"
+#include "engine/port/machine.h"
+#include "engine/record/past.h"
+#include "engine/run/digest.h"
+#include "engine/views/summary.h"
+#include "pmu/base/number.h"
+#include "pmu/base/spelling.h"
+#include "pmu/counters/unit.h"
 
 #define LISTED_RUNS 15
 
@@ -106,28 +125,29 @@ static void list_run(unsigned number)
                     json_text(past.end, "cases"), json_text(past.end, "failures"));
     else if (past.head)
         console_say("  %04u  %s  unfinished", number, json_text(past.head, "time"));
-    history_free(&past);
+    past_run_free(&past);
 }
 
 /* The table is made from the record, so that an unfinished run has one too. */
 static void show_run(unsigned number)
 {
-    struct run run = {0};
+    struct digest digest = {0};
     struct past_run past;
 
     history_load(number, &past);
     console_clear();
-    if (past.head && run_replay(&run, past.record.bytes, past.record.length) > 0)
-        console_page(run.summary.text.bytes);
+    if (past.head && digest_record(&digest, past.record.bytes, past.record.length) > 0)
+        console_page(digest.summary.text.bytes);
     else
         console_say("There is no run %04u.", number);
-    run_free(&run);
-    history_free(&past);
+    digest_free(&digest);
+    past_run_free(&past);
 }
 
 static void show_results(void)
 {
-    unsigned newest = volume_highest_number(RESULTS_PATH), number = 0;
+    unsigned newest = volume_highest_number(RESULTS_PATH);
+    uint64_t number = 0;
     char typed[8];
 
     console_clear();
@@ -137,9 +157,8 @@ static void show_results(void)
     if (newest > 0) {
         if (!console_read_line("\nRun (Enter for the newest): ", typed, sizeof typed))
             return;
-        for (const char *digit = typed; *digit >= '0' && *digit <= '9'; digit++)
-            number = number * 10 + (unsigned)(*digit - '0');
-        show_run(typed[0] ? number : newest);
+        number_scan(typed, 10, UINT32_MAX, &number); /* No run has the number 0. */
+        show_run(typed[0] ? (unsigned)number : newest);
     }
     wait_to_go_back();
 }

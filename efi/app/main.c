@@ -1,26 +1,42 @@
 /* One boot: find the plan, offer the menu, run, and then do what `after` says. */
+#include "efi/app/main.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "firmware.h"
+#include "efi/app/menu.h"
+#include "efi/base/allocation.h"
+#include "efi/base/firmware.h"
+#include "efi/io/console.h"
+#include "efi/io/serial.h"
+#include "efi/io/volume.h"
+#include "efi/machine/describe.h"
+#include "efi/machine/memory.h"
+#include "efi/store/history.h"
+#include "efi/store/store.h"
+#include "engine/base/error.h"
+#include "engine/base/memory.h"
+#include "engine/base/outcome.h"
+#include "engine/base/text.h"
+#include "engine/catalog/attributes.h"
+#include "engine/catalog/cases.h"
+#include "engine/catalog/cores.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/link.h"
+#include "engine/port/machine.h"
+#include "engine/record/past.h"
+#include "engine/record/record.h"
+#include "engine/run/digest.h"
+#include "engine/run/run.h"
 
-#define SHELL_PARAMETERS_GUID                              \
-    {                                                      \
-        0x752f3136, 0x4e16, 0x4fdc,                        \
-        {                                                  \
-            0xa2, 0x2a, 0xe5, 0xf4, 0x68, 0x12, 0xf4, 0xca \
-        }                                                  \
-    }
+#define PLAN_PATH "barecycle/plan.ini"
 #define MAX_OVERRIDES 64
-#define SETTLE_MS 2000 /* Flush does not reach a stick's own cache, so it is given time. */
+/* Flush does not empty a stick's own cache, so the stick gets this long before a reset. */
+#define SETTLE_MS 2000
 #define READING_MS 10000
 
-struct shell_parameters {
-    CHAR16 **words;
-    UINTN count;
-};
-
-/* What a plan is loaded from. */
+/* What a plan is loaded from: the text of a plan file, and KEY=VALUE settings that override it. */
 struct recipe {
     struct text file;
     const char *overrides[MAX_OVERRIDES + 4];
@@ -30,25 +46,26 @@ struct recipe {
 static struct machine machine;
 static struct cores cores;
 static struct menu menu = {.cores = &cores};
-static const struct shell_parameters *shell;
+static const EFI_SHELL_PARAMETERS_PROTOCOL *shell;
 
 static bool has_arguments(void)
 {
-    return shell && shell->count > 1;
+    return shell && shell->Argc > 1;
 }
 
-/* A script wants no menu, and its prompt back. */
+/* Adds the UEFI shell's arguments as overrides. They may come from a script, so unless they say
+ * otherwise there is no menu and the image returns to the shell. */
 static bool add_arguments(struct recipe *recipe, struct error *error)
 {
-    if (shell->count > MAX_OVERRIDES)
+    if (shell->Argc > MAX_OVERRIDES)
         return error_set(error, "more arguments than the limit of %d", MAX_OVERRIDES - 1);
     recipe->overrides[recipe->override_count++] = "menu=0";
     recipe->overrides[recipe->override_count++] = "after=exit";
-    for (UINTN i = 1; i < shell->count; i++) {
+    for (UINTN i = 1; i < shell->Argc; i++) {
         struct text word = {0};
 
         text_put(&word, "", 0);
-        for (const CHAR16 *at = shell->words[i]; *at; at++)
+        for (const CHAR16 *at = shell->Argv[i]; *at; at++)
             text_add_character(&word, *at);
         recipe->overrides[recipe->override_count++] = word.bytes;
     }
@@ -61,21 +78,22 @@ static void look_for_misnamed_plan(void)
 
     if (!EFI_ERROR(volume_read(PLAN_PATH ".txt", 0, &content))) {
         menu.notice = PLAN_PATH ".txt is ignored: rename it to plan.ini (Notepad adds the .txt)";
-        json_string(&machine.warnings, NULL, menu.notice);
+        machine_warn(&machine, "%s", menu.notice);
     }
     text_free(&content);
 }
 
-/* A run that was chosen in the menu has its plan nowhere but in its record. */
+/* If this build's newest run is unfinished, takes the plan from its record. A run that was chosen
+ * in the menu has no plan file, so its record holds the only copy. */
 static bool adopt_unfinished_run(struct recipe *recipe)
 {
     struct past_run past;
 
     history_load(volume_highest_number(RESULTS_PATH), &past);
-    bool adopts = history_matches(&past, NULL) && !past.end;
+    bool adopts = past_run_matches(&past, NULL) && !past.end;
     if (adopts)
-        text_add(&recipe->file, "%s", json_text(past.head, "plan"));
-    history_free(&past);
+        text_add(&recipe->file, "%s", past_run_plan(&past));
+    past_run_free(&past);
     return adopts;
 }
 
@@ -102,35 +120,36 @@ static bool load(const struct recipe *recipe, struct plan *plan, struct error *e
                      recipe->override_count, error);
 }
 
-/* Returns what should happen next through `after`. */
+/* Runs the plan and saves its results. Changes `*after` if the user stopped the run. */
 static enum outcome run_plan(const struct plan *plan, const struct cases *cases, enum after *after)
 {
     struct run run = {.plan = plan, .cases = cases, .cores = &cores};
-    size_t lasting_warnings = machine.warnings.length;
+    size_t lasting_warnings = machine.warning_count;
     struct error error;
 
-    if (!machine_take_memory(cases->count, &error)) {
-        report_error(OUTCOME_UNFINISHED, error.message);
+    if (!memory_reserve(cases->count, &error)) {
+        record_error(OUTCOME_UNFINISHED, error.message);
         return OUTCOME_UNFINISHED;
     }
     console_forget_stop();
     store_start(&run, &machine);
     run_finish(&run);
-    machine.warnings.length = lasting_warnings;
+    machine.warning_count = lasting_warnings;
 
     if (run.stopped && *after != AFTER_EXIT)
         *after = AFTER_WAIT; /* Somebody is at the keyboard. */
     if (*after == AFTER_WAIT) {
         console_clear();
-        console_page(run.summary.text.bytes);
+        console_page(run.digest.summary.text.bytes);
     }
     console_say(store_has_failed() ? "Run %.4s was NOT saved in full."
                                    : "Saved in " RESULTS_PATH "/%.4s.",
-                run.id);
-    run_free(&run);
+                run.digest.id);
+    bool has_failures = run.digest.failures > 0;
+    digest_free(&run.digest);
     if (run.stopped || store_has_failed())
         return OUTCOME_UNFINISHED;
-    return run.failures ? OUTCOME_FAILURES : OUTCOME_OK;
+    return has_failures ? OUTCOME_FAILURES : OUTCOME_OK;
 }
 
 static enum outcome run_recipe(struct recipe recipe, enum after *after)
@@ -151,7 +170,7 @@ static enum outcome run_recipe(struct recipe recipe, enum after *after)
         serial_wanted = plan_number(&plan, KEY_SERIAL);
         outcome = run_plan(&plan, &cases, after);
     } else {
-        report_error(outcome, error.message);
+        record_error(outcome, error.message);
     }
     release(cases.list);
     plan_free(&plan);
@@ -167,7 +186,8 @@ static enum outcome run_selection(enum after *after)
     return run_recipe((struct recipe){.overrides = {select}, .override_count = 1}, after);
 }
 
-/* Looks at the plan before the menu is shown. Returns false if it has had all its boots. */
+/* Reads the plan's `after` and `menu` keys before the menu is shown. Returns false if the plan
+ * reboots after each run and the stick already holds as many complete runs as `boots` asks for. */
 static bool preview(const struct recipe *recipe, enum after *after, struct error *error)
 {
     bool wants_this_boot = true;
@@ -184,7 +204,8 @@ static bool preview(const struct recipe *recipe, enum after *after, struct error
     return wants_this_boot;
 }
 
-/* The first turn follows the plan; after that, or if it is unusable, the user is asked. */
+/* Chooses one thing to run, and runs it. The first turn of a boot follows the plan, after the
+ * menu's countdown if there is one. Later turns wait in the menu. */
 static enum outcome take_turn(bool is_first, enum after *after)
 {
     static struct error problem;
@@ -197,7 +218,7 @@ static enum outcome take_turn(bool is_first, enum after *after)
         console_say("barecycle: this plan has had all its boots; on to the next boot option.");
         *after = AFTER_EXIT;
     } else if (problem.message[0] && is_first) {
-        report_error(OUTCOME_BAD_INPUT, problem.message);
+        record_error(OUTCOME_BAD_INPUT, problem.message);
         outcome = OUTCOME_BAD_INPUT;
     } else {
         menu.countdown = is_first ? menu.countdown : 0;
@@ -231,14 +252,16 @@ static EFI_STATUS leave(enum outcome outcome, enum after after)
 
     if (!has_arguments() || after != AFTER_EXIT)
         pause_on_real_machine(went_wrong ? READING_MS : SETTLE_MS);
-    /* A run that left no complete record would never use up its boots. */
+    /* Only complete runs count towards `boots`, so rebooting after a run that went wrong could go
+     * on for ever. */
     if (after == AFTER_POWEROFF || (after == AFTER_REBOOT && !went_wrong))
         system_table->RuntimeServices->ResetSystem(
             after == AFTER_POWEROFF ? EfiResetShutdown : EfiResetCold, EFI_SUCCESS, 0, NULL);
-    machine_return_memory();
+    allocation_return_range();
     if (shell)
         return outcome == OUTCOME_OK ? EFI_SUCCESS : EFIERR(outcome);
-    return EFI_ABORTED; /* After success, a boot manager may open its menu instead of going on. */
+    /* After EFI_SUCCESS, a boot manager may open its own menu instead of trying the next option. */
+    return EFI_ABORTED;
 }
 
 EFI_STATUS barecycle_main(void)
@@ -247,11 +270,11 @@ EFI_STATUS barecycle_main(void)
     struct error error;
     enum after after;
 
-    shell = find_protocol(own_image, (EFI_GUID)SHELL_PARAMETERS_GUID);
+    shell = find_protocol(own_image, (EFI_GUID)EFI_SHELL_PARAMETERS_PROTOCOL_GUID);
     machine_describe(&machine);
     cores_init(&cores, &machine);
     if (!kernels_prepare(&error)) {
-        report_error(OUTCOME_BAD_INPUT, error.message);
+        record_error(OUTCOME_BAD_INPUT, error.message);
         return leave(OUTCOME_BAD_INPUT, AFTER_EXIT);
     }
     look_for_misnamed_plan();

@@ -1,7 +1,11 @@
-/* Where ACPI says that the timers and the I/O APIC are. Offsets are those of its specification. */
+/* Reading the ACPI tables. The offsets are those of the ACPI specification. */
+#include "efi/machine/acpi.h"
+
+#include <efi.h>
 #include <string.h>
 
-#include "firmware.h"
+#include "efi/base/firmware.h"
+#include "efi/x86/cpu.h"
 
 #define HEADER_BYTES 36
 #define SYSTEM_IO 1
@@ -32,7 +36,7 @@ static void read_fadt(const uint8_t *fadt, struct acpi *acpi)
         acpi->pm_timer_port = (uint16_t)field(fadt, X_PM_TIMER + 4, 8);
 }
 
-/* The I/O APIC whose pins start at interrupt 0. */
+/* Finds the I/O APIC whose pins start at interrupt 0. */
 static void read_madt(const uint8_t *madt, struct acpi *acpi)
 {
     enum { FIRST_ENTRY = 44, IO_APIC = 1 };

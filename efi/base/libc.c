@@ -1,5 +1,7 @@
-/* The part of the C library that the engine uses. musl cannot serve here: it needs the red zone,
- * which firmware interrupts overwrite, and a thread pointer. These names stay inside the core. */
+/* The part of the C library that the engine uses in the image; the standard headers declare it.
+ * musl cannot serve here: it needs a thread pointer, and it keeps data below the stack pointer (the
+ * red zone), where firmware interrupts would overwrite it. The Makefile hides these names, so
+ * kernels still get musl's functions. */
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -7,15 +9,14 @@
 #include <string.h>
 #include <strings.h>
 
-#include <text.h>
-
 #define STB_SPRINTF_IMPLEMENTATION
 #define STB_SPRINTF_STATIC
 #define STB_SPRINTF_NOUNALIGNED
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb/stb_sprintf.h>
 
-/* Wide moves rather than REP MOVSB, which an emulator does a byte at a time. */
+/* Copies and fills use 16-byte moves, because an emulator runs REP MOVSB a byte at a time. The byte
+ * loops are volatile so that the compiler cannot turn them into calls to these same functions. */
 typedef char chunk __attribute__((vector_size(16), aligned(1), may_alias));
 
 int vsnprintf(char *out, size_t size, const char *format, va_list arguments)
@@ -107,11 +108,16 @@ int strcmp(const char *a, const char *b)
     return strncmp(a, b, SIZE_MAX);
 }
 
+static unsigned char fold_case(char letter)
+{
+    return (unsigned char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 int strncasecmp(const char *a, const char *b, size_t limit)
 {
-    for (; limit > 0 && *a && lower_case(*a) == lower_case(*b); limit--)
+    for (; limit > 0 && *a && fold_case(*a) == fold_case(*b); limit--)
         a++, b++;
-    return limit ? (unsigned char)lower_case(*a) - (unsigned char)lower_case(*b) : 0;
+    return limit ? fold_case(*a) - fold_case(*b) : 0;
 }
 
 int strcasecmp(const char *a, const char *b)

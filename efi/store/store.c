@@ -1,8 +1,19 @@
-/* Writing a run to the stick. The record is filled with spaces first, so that saving a line changes
- * no directory entry and no FAT, and a power cut can damage nothing but that line. */
+/* Saving the current run to the stick. The record's file is filled with spaces in advance. Saving a
+ * line then changes neither the directory entry nor the FAT, so a power cut can damage nothing but
+ * that line. */
+#include "efi/store/store.h"
+
+#include <efi.h>
 #include <string.h>
 
-#include "firmware.h"
+#include "efi/io/console.h"
+#include "efi/io/volume.h"
+#include "efi/store/history.h"
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+#include "engine/record/past.h"
+#include "engine/run/digest.h"
 
 #define CREATE (EFI_FILE_MODE_READ | EFI_FILE_MODE_WRITE | EFI_FILE_MODE_CREATE)
 #define RECORD_BYTES_PER_CASE 2500
@@ -20,7 +31,8 @@ bool store_has_failed(void)
     return failed;
 }
 
-/* After one error every further call may block for a minute, so the stick is not touched again. */
+/* Returns false once any call has failed. After one error, every further call may block for a
+ * minute, so the stick is not touched again. */
 static bool check(EFI_STATUS status)
 {
     if (EFI_ERROR(status) && !failed) {
@@ -49,34 +61,34 @@ static EFI_STATUS fill_to(uint64_t size)
     return status;
 }
 
-static EFI_STATUS save_line(const char *line, size_t length)
+static EFI_STATUS write_line(const char *line, size_t length)
 {
     EFI_STATUS status = EFI_SUCCESS;
 
-    /* If that much more does not fit, the line itself still may. */
+    /* Fill well ahead. If the stick has no room for that, the line itself may still fit. */
     if (written + length > filled)
         status = fill_to(written + length + written / 4 + SPARE_BYTES);
     if (!EFI_ERROR(status) || status == EFI_VOLUME_FULL)
         status = volume_write(record, written, line, length);
     written += length;
     filled = MAX(filled, written);
-
-    if (!EFI_ERROR(status) && strncmp(line, "{\"type\":\"end\"", 13) == 0) {
-        volume_resize(record, written); /* If firmware cannot, the padding does no harm. */
-        record->Close(record);
-        record = NULL;
-    }
     return status;
 }
 
-/* The stick comes first: what is seen on the serial port has been saved. */
-void port_save_line(const char *line, size_t length)
+static void save_line(const char *line, size_t length)
 {
     if (record)
-        check(save_line(line, length));
-    if (failed)
-        console_put(line);
-    serial_send_line(line, length);
+        check(write_line(line, length));
+}
+
+/* Cuts off the spaces that were not used. If the firmware cannot do that, they do no harm. */
+static void close_record(void)
+{
+    if (!record)
+        return;
+    volume_resize(record, written);
+    record->Close(record);
+    record = NULL;
 }
 
 static EFI_STATUS create(const char *name, UINT64 attributes, EFI_FILE **file)
@@ -87,8 +99,8 @@ static EFI_STATUS create(const char *name, UINT64 attributes, EFI_FILE **file)
     return volume_open(path, CREATE, attributes, file);
 }
 
-/* A view can be made again from the record, so the record goes on without it. */
-void port_save_view(const char *name, const struct text *content)
+/* A view can be made again from the record, so a view that does not fit does not end the saving. */
+static void save_view(const char *name, const struct text *content)
 {
     EFI_FILE *file;
 
@@ -104,6 +116,9 @@ void port_save_view(const char *name, const struct text *content)
     else
         check(status);
 }
+
+const struct output store_output = {
+    .put_line = save_line, .put_view = save_view, .finish = close_record};
 
 static EFI_STATUS make_folders(void)
 {
@@ -130,7 +145,7 @@ static EFI_STATUS open_new(const struct run *run, struct machine *machine)
     if (!EFI_ERROR(status) && free_bytes < 2 * (uint64_t)SPARE_BYTES)
         status = EFI_VOLUME_FULL;
     if (!EFI_ERROR(status) && free_bytes < wanted + cases * VIEW_BYTES_PER_CASE + SPARE_BYTES) {
-        json_string(&machine->warnings, NULL, "the stick is nearly full: the results may not fit");
+        machine_warn(machine, "the stick is nearly full: the results may not fit");
         wanted = MIN(wanted, free_bytes / 2);
     }
     if (!EFI_ERROR(status))
@@ -140,38 +155,28 @@ static EFI_STATUS open_new(const struct run *run, struct machine *machine)
     return EFI_ERROR(status) ? status : fill_to(wanted);
 }
 
-/* A stick that was carried to another machine must not mix the two in one run. */
-static bool is_same_machine(const struct json *head, const struct run *run)
-{
-    const struct json *core = json_first(json_get(head, "cores"));
-    unsigned cpu = (unsigned)json_value(core, "cpu"), count = run->cores->machine->cpu_count;
-
-    return json_value(head, "cpu_count") == count && cpu < count &&
-           json_value(head, "cases") == (double)run->cases->count &&
-           strcmp(json_text(core, "brand"), run->cores->list[cpu].pmu.cpu.brand) == 0;
-}
-
+/* The machine is compared too, because a stick may have been carried to another since the run
+ * began. */
 static bool try_resuming(struct run *run)
 {
     struct past_run past;
 
     history_load(number, &past);
-    bool resumes = history_matches(&past, run->plan) && !past.end &&
-                   is_same_machine(past.head, run) &&
+    bool resumes = past_run_matches(&past, run->plan) && !past.end &&
+                   past_run_is_of_machine(&past, run->cases, run->cores) &&
                    !EFI_ERROR(create("results.jsonl", 0, &record));
     if (resumes) {
-        filled = written = run_replay(run, past.record.bytes, past.record.length);
-        if (past.record.length > written) /* Wipes a torn line. */
+        filled = written = digest_record(&run->digest, past.record.bytes, past.record.length);
+        /* Overwrite what follows the last whole line, which may be half of another. */
+        if (past.record.length > written)
             check(fill_to(past.record.length));
     }
-    history_free(&past);
+    past_run_free(&past);
     return resumes;
 }
 
 void store_start(struct run *run, struct machine *machine)
 {
-    struct error warning;
-
     failed = false;
     written = filled = 0;
     number = volume_highest_number(RESULTS_PATH);
@@ -183,9 +188,7 @@ void store_start(struct run *run, struct machine *machine)
 
     number++;
     EFI_STATUS status = open_new(run, machine);
-    if (!check(status)) {
-        error_set(&warning, "results cannot be saved: %s", volume_explain(status));
-        json_string(&machine->warnings, NULL, warning.message);
-    }
+    if (!check(status))
+        machine_warn(machine, "results cannot be saved: %s", volume_explain(status));
     run_begin(run, number);
 }

@@ -1,0 +1,27 @@
+/* Files on the volume that the image was loaded from, which is usually a USB stick. No other volume
+ * is ever opened. Paths start at the volume's root and use forward slashes. */
+#ifndef EFI_IO_VOLUME_H
+#define EFI_IO_VOLUME_H
+
+#include <efi.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "engine/base/text.h"
+
+/* Opens a file or folder. `mode` and `attributes` are those of EFI_FILE's Open. */
+EFI_STATUS volume_open(const char *path, UINT64 mode, UINT64 attributes, EFI_FILE **file);
+/* Reads at most `limit` bytes of a file. The caller frees `content`, even after an error. */
+EFI_STATUS volume_read(const char *path, size_t limit, struct text *content);
+/* Writes at a position and flushes, since only the status of Flush shows that data was written. */
+EFI_STATUS volume_write(EFI_FILE *file, uint64_t position, const char *bytes, size_t length);
+/* Sets a file's length. */
+EFI_STATUS volume_resize(EFI_FILE *file, uint64_t bytes);
+/* Finds the free space. Returns EFI_WRITE_PROTECTED if the volume is read-only. */
+EFI_STATUS volume_free_bytes(uint64_t *bytes);
+/* Returns the highest number that is the name of something in the folder `path`, or 0. */
+unsigned volume_highest_number(const char *path);
+/* Puts an error from these functions into words for the user. */
+const char *volume_explain(EFI_STATUS status);
+
+#endif

@@ -1,0 +1,50 @@
+/* What the kernel's side asks of the engine: memory, the frame buffer, and to leave. */
+#include "efi/runtime/request.h"
+
+#include "efi/x86/cpu.h"
+#include "efi/x86/switch.h"
+#include "engine/inside/inside_port.h"
+#include "engine/port/link.h"
+
+uint64_t bc_ask(enum request request)
+{
+    bc_border.request = request;
+    bc_yield(&bc_border.kernel_rsp);
+    return bc_border.answer;
+}
+
+void bc_port_leave(void)
+{
+    bc_ask(REQUEST_LEAVE);
+    __builtin_trap();
+}
+
+void *bc_port_alloc(size_t bytes, size_t align, uint64_t *page_bytes)
+{
+    bc_border.bytes = bytes;
+    bc_border.align = align;
+    bc_border.page_bytes = *page_bytes;
+    void *block = (void *)bc_ask(REQUEST_BLOCK);
+    *page_bytes = bc_border.page_bytes;
+    return block;
+}
+
+void *bc_port_alloc_area(size_t bytes)
+{
+    uint64_t page_bytes = PAGE_BYTES;
+
+    return bc_port_alloc(bytes, PAGE_BYTES, &page_bytes);
+}
+
+void *bc_port_display(enum bc_caching caching, size_t *bytes)
+{
+    bc_border.caching = caching;
+    void *frame_buffer = (void *)bc_ask(REQUEST_DISPLAY);
+    *bytes = bc_border.bytes;
+    return frame_buffer;
+}
+
+bool bc_port_is_code(uint64_t address)
+{
+    return address >= (uintptr_t)bc_text_start && address < (uintptr_t)bc_text_end;
+}

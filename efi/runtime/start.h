@@ -1,0 +1,18 @@
+/* The two ways into a kernel's address space. Everything in this folder runs on the kernel's side,
+ * where it lets ordinary C and C++ work with no operating system. */
+#ifndef EFI_RUNTIME_START_H
+#define EFI_RUNTIME_START_H
+
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+/* Starts the C library and runs the user's constructors. It is entered once, and does not
+ * return. */
+void bc_runtime_start(void);
+/* Does what the mailbox's order says. It is entered for each entry, and does not return. */
+void bc_runtime_enter(void);
+/* Sets the base address of thread-local variables, for this entry and all later ones. */
+void bc_set_thread_pointer(uint64_t pointer);
+#pragma GCC visibility pop
+
+#endif

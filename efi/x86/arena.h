@@ -1,0 +1,25 @@
+/* The arena: all the memory that a kernel can reach. Its address space holds the image without the
+ * engine's data, a stack, a heap, and blocks that each end at an unmapped page. The firmware's
+ * memory and page 0 are not mapped, so a stray access faults. */
+#ifndef EFI_X86_ARENA_H
+#define EFI_X86_ARENA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct frame_buffer {
+    uint64_t base, bytes;
+    bool was_used; /* Set when a kernel has asked for it. */
+};
+
+/* Takes over a range of physical memory, and maps the image and the stack. Unlike the functions
+ * below, it is called outside the quiet window. */
+void arena_prepare(uint64_t base, uint64_t bytes, struct frame_buffer *frame_buffer);
+/* Copies the kernel's globals and heap as they are now. Returns false if there is no room. */
+bool arena_save(uint64_t heap_used);
+/* Forgets all allocations, and puts the globals and the heap back as they were saved. */
+void arena_reset(void);
+/* Answers the request for memory that the kernel's side has left in bc_border. */
+void arena_serve(void);
+
+#endif

@@ -1,0 +1,29 @@
+/* The sizes and structure offsets that switch.S uses. An assembler cannot read a C structure, so
+ * border.c asserts that these numbers match border.h. */
+#ifndef EFI_X86_OFFSETS_H
+#define EFI_X86_OFFSETS_H
+
+#define TRAP_STUB_BYTES 16
+
+#define BORDER_INSIDE 0
+#define BORDER_EXPIRED 1
+
+#define CONTROLS_ENGINE_RSP 0
+#define CONTROLS_ENGINE_CR3 8
+#define CONTROLS_KERNEL_CR3 16
+#define CONTROLS_ON_TRAP 24
+
+#define FRAME_R11 0
+#define FRAME_R10 8
+#define FRAME_R9 16
+#define FRAME_R8 24
+#define FRAME_RDI 32
+#define FRAME_RSI 40
+#define FRAME_RDX 48
+#define FRAME_RCX 56
+#define FRAME_RAX 64
+#define FRAME_VECTOR 72
+#define FRAME_ERROR 80
+#define FRAME_RIP 88
+
+#endif
