@@ -8,7 +8,6 @@
 #include "efi/io/volume.h"
 #include "efi/store/history.h"
 #include "engine/base/error.h"
-#include "engine/base/json_read.h"
 #include "engine/base/macros.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
@@ -120,11 +119,13 @@ static void list_run(unsigned number)
     struct past_run past;
 
     history_load(number, &past);
-    if (past.head && past.end)
-        console_say("  %04u  %s  %s cases; %s went wrong", number, json_text(past.head, "time"),
-                    json_text(past.end, "cases"), json_text(past.end, "failures"));
-    else if (past.head)
-        console_say("  %04u  %s  unfinished", number, json_text(past.head, "time"));
+    if (past.head) {
+        struct text line = {0};
+
+        past_run_describe(&past, &line);
+        console_say("  %04u  %s", number, line.bytes);
+        text_free(&line);
+    }
     past_run_free(&past);
 }
 

@@ -61,6 +61,16 @@ bool past_run_is_complete(const struct past_run *past)
     return strcmp(json_text(past->end, "stopped"), "false") == 0;
 }
 
+void past_run_describe(const struct past_run *past, struct text *out)
+{
+    text_add(out, "%s  ", json_text(past->head, "time"));
+    if (past->end)
+        text_add(out, "%s cases; %s went wrong", json_text(past->end, "cases"),
+                 json_text(past->end, "failures"));
+    else
+        text_add(out, "unfinished");
+}
+
 const char *past_run_plan(const struct past_run *past)
 {
     return json_text(past->head, "plan");

@@ -27,6 +27,8 @@ bool past_run_is_of_machine(const struct past_run *past, const struct cases *cas
                             const struct cores *cores);
 /* Did it end without being stopped? */
 bool past_run_is_complete(const struct past_run *past);
+/* Adds a line for a list of runs: when it began, and how it ended. */
+void past_run_describe(const struct past_run *past, struct text *out);
 /* The text of its plan. */
 const char *past_run_plan(const struct past_run *past);
 
