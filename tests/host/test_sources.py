@@ -107,9 +107,9 @@ def test_only_what_changed_is_compiled_again(barecycle, tmp_path):
 
     def build(*flags):
         log.write_text("")
-        done = barecycle("list", "a.c", "b.c", *flags, env={
-            "CC": str(spy), "CCACHE_SLOPPINESS": "include_file_ctime"})
-        return done.stdout.split(), [name for name in ("a.c", "b.c") if name in log.read_text()]
+        done = barecycle("list", "a.c", "b.c", *flags, env={"CC": str(spy)})
+        compiled = [line.split()[-1] for line in log.read_text().splitlines() if " -c " in line]
+        return done.stdout.split(), sorted(compiled)
 
     edit("name.h", kernel("old"))
     edit("a.c", '#include "name.h"\n')

@@ -3,21 +3,18 @@
 import codecs
 import os
 import shlex
-import subprocess
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..base import places, tools
 from ..base.errors import BadInput
+from .compiler import Unit, compile_unit
 
 DEFAULT_FLAGS = ["-O2", "-g", "-falign-loops=64", "-fPIE"]
 
 C, CXX = ("CC", "cc"), ("CXX", "c++")
-COMPILED = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX}
-ASSEMBLED = {".S": C, ".s": C}  # ccache does not follow an assembler's .include.
-LANGUAGES = COMPILED | ASSEMBLED
+LANGUAGES = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".S": C, ".s": C}
 LINKED = {".o", ".a"}
 
 MICROSOFT_SUFFIXES = {".obj", ".lib"}
@@ -53,17 +50,9 @@ def describe_compilers(sources: Sequence[Path]) -> str:
 def _compile(source: Path, flags: Sequence[str], out: Path) -> Path:
     if source.suffix in LINKED:
         return source.absolute()
-    cache = [tools.find("ccache")] if source.suffix in COMPILED else []
-    name = f"./{source}" if str(source).startswith(("-", "@")) else str(source)
-    command = [*cache, *_compiler(LANGUAGES[source.suffix]), *DEFAULT_FLAGS,
-               "-I", str(places.parts() / "include"), *flags,
-               "-MD", "-MF", str(out.with_suffix(".d")), "-c", name, "-o", str(out)]
-    # In its depend mode, ccache does not run the preprocessor a second time on a changed file.
-    env = {**os.environ, "CCACHE_DIR": str(places.cache("objects")), "CCACHE_DEPEND": "1",
-           "CCACHE_MAXSIZE": "500M"}
-    if subprocess.run(command, env=env, stdout=sys.stderr).returncode != 0:
-        raise BadInput(f"{source} did not compile")
-    return out
+    words = (*DEFAULT_FLAGS, "-I", str(places.parts() / "include"), *flags)
+    return compile_unit(
+        Unit(source, tuple(_compiler(LANGUAGES[source.suffix])), words, Path.cwd()), out)
 
 
 def compile_all(sources: Sequence[Path], flags: Sequence[str], folder: Path) -> list[Path]:
