@@ -27,6 +27,8 @@ struct options {
     const char **overrides;
     size_t override_count;
     int mode;
+    bool mirror;  /* Copy the record to standard output. */
+    bool foreign; /* The plan is for another program, so its kernels are not looked for. */
 };
 
 static __attribute__((noreturn)) void refuse(const char *message)
@@ -37,13 +39,10 @@ static __attribute__((noreturn)) void refuse(const char *message)
 
 static struct options parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"plan", 1, NULL, 'p'},
-                                          {"set", 1, NULL, 's'},
-                                          {"run", 1, NULL, 'r'},
-                                          {"check", 0, NULL, 'c'},
-                                          {"list", 0, NULL, 'l'},
-                                          {"count", 0, NULL, 'n'},
-                                          {0}};
+    static const struct option known[] = {
+        {"plan", 1, NULL, 'p'},   {"set", 1, NULL, 's'},     {"run", 1, NULL, 'r'},
+        {"check", 0, NULL, 'c'},  {"list", 0, NULL, 'l'},    {"count", 0, NULL, 'n'},
+        {"mirror", 0, NULL, 'm'}, {"foreign", 0, NULL, 'f'}, {0}};
     struct options options = {.overrides = allocate((size_t)argc, sizeof(char *)), .mode = '?'};
 
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -51,6 +50,10 @@ static struct options parse_options(int argc, char **argv)
             options.plan_file = optarg;
         else if (option == 's')
             options.overrides[options.override_count++] = optarg;
+        else if (option == 'm')
+            options.mirror = true;
+        else if (option == 'f')
+            options.foreign = true;
         else
             options.mode = option;
         if (option == 'r')
@@ -94,24 +97,24 @@ static int list_kernels(void)
     return 0;
 }
 
-static int check_plan(const struct plan *plan, bool only_count)
+static int check_plan(const struct plan *plan, const struct options *options)
 {
-    struct cases cases;
+    struct cases cases = {0};
     struct error error;
     int64_t timeout_ms = 0;
 
-    if (!cases_build(&cases, plan, NULL, &error))
+    if (!options->foreign && !cases_build(&cases, plan, NULL, &error))
         refuse(error.message);
     for (size_t i = 0; i < plan->job_count; i++)
         timeout_ms = MAX(timeout_ms, job_number(&plan->jobs[i], KEY_TIMEOUT, 0));
-    if (only_count)
+    if (options->mode == 'n')
         printf("%zu %lld\n", cases.count, (long long)(timeout_ms + 999) / 1000);
     else
         fputs(plan->text.bytes, stdout);
     return 0;
 }
 
-static int run_plan(const struct plan *plan, const char *path)
+static int run_plan(const struct plan *plan, const struct options *options)
 {
     static struct machine machine;
     static struct cores cores;
@@ -123,11 +126,13 @@ static int run_plan(const struct plan *plan, const char *path)
     cores_init(&cores, &machine);
     if (!cases_build(&cases, plan, &cores, &error))
         refuse(error.message);
-    outputs_open(path);
+    outputs_open(options->folder, options->mirror);
 
     run.plan = plan;
     run_begin(&run, 1);
     run_finish(&run);
+    if (outputs_have_failed())
+        return OUTCOME_UNFINISHED;
     return run.digest.failures ? OUTCOME_FAILURES : 0;
 }
 
@@ -142,6 +147,5 @@ int main(int argc, char **argv)
     if (options.mode == 'l')
         return list_kernels();
     load_plan(&options, &plan);
-    return options.mode == 'r' ? run_plan(&plan, options.folder)
-                               : check_plan(&plan, options.mode == 'n');
+    return options.mode == 'r' ? run_plan(&plan, &options) : check_plan(&plan, &options);
 }

@@ -1,12 +1,16 @@
 """Picks the command. Only its module is imported, so that start-up stays quick."""
 
 import argparse
+import errno
 import importlib
 import os
+import re
 import signal
 import sys
+import tempfile
 
 from .. import VERSION
+from ..base import disks, signals
 from ..base.errors import BadInput, Status, Unfinished
 
 COMMANDS = {
@@ -50,6 +54,12 @@ def _join_flags(argv: list[str]) -> list[str]:
     return [f"{word}={next(words, '')}" if word in TAKE_FLAGS else word for word in words]
 
 
+def _complain(message: str) -> None:
+    """Leaves out scratch folders, which are gone by now, and the number before an object's name."""
+    scratch = re.escape(os.path.join(tempfile.gettempdir(), "barecycle-")) + r"\w{8}/(\d+-)?"
+    print(f"barecycle: {re.sub(scratch, '', message)}", file=sys.stderr)
+
+
 def main(argv: list[str]) -> int:
     if not argv:
         main_parser().print_help(sys.stderr)
@@ -57,7 +67,7 @@ def main(argv: list[str]) -> int:
     name = main_parser().parse_args(argv[:1]).command
     parser = command_parser(name)
     # Exiting through an exception removes the scratch files and keeps the results so far.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signals.catch_endings()
     try:
         words = parser.get_default("spell_out")(_join_flags(argv[1:]))
         args = parser.parse_intermixed_args(list(words))
@@ -65,7 +75,7 @@ def main(argv: list[str]) -> int:
         sys.stdout.flush()
         return status
     except (BadInput, Unfinished) as error:
-        print(f"barecycle: {error}", file=sys.stderr)
+        _complain(str(error))
         return error.status
     except ModuleNotFoundError as error:
         print(f"barecycle: this needs the package python3-{error.name}", file=sys.stderr)
@@ -75,7 +85,8 @@ def main(argv: list[str]) -> int:
         return 128 + signal.SIGPIPE
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"barecycle: {place}{error.strerror or error}", file=sys.stderr)
+        full = disks.scratch_if_full() if error.errno == errno.ENOSPC else ""
+        _complain(f"{place}{full or error.strerror or error}")
         return Status.BAD_INPUT
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    except signals.Stopped as stop:
+        return stop.status

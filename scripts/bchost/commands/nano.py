@@ -8,12 +8,13 @@ from pathlib import Path
 from ..base import elf, places
 from ..base.errors import BadInput
 from ..nano import assembly, kernels, options
+from ..platforms.emulator import MOST_CORES
 from ..views.nano import print_nano
 from ..vm import qemu
 from . import image, run as run_command
 
 ONLY_FOR_A_STICK = ["size", "sign", "force"]
-ONLY_FOR_A_RUN = ["on", "output", *run_command.PLATFORM_OPTIONS]
+ONLY_FOR_A_RUN = ["on", "output", "repeat", *run_command.PLATFORM_OPTIONS]
 LINUX_STEPS = 40_000  # Linux's default for `steps` is too small for the usual 1000 copies.
 
 
@@ -45,7 +46,7 @@ def _fit_machine(args: argparse.Namespace, rows: list[options.Row]) -> None:
     needed = (highest.options.cpu or 0) + 1
     args.on = args.on or "qemu"
     if args.on == "qemu":
-        cores = args.cores = args.cores or max(qemu.Machine.cores, needed)
+        cores = args.cores = args.cores or min(max(qemu.Machine.cores, needed), MOST_CORES)
     else:
         cores = os.sysconf("SC_NPROCESSORS_CONF")
         args.settings.insert(0, f"steps={LINUX_STEPS}")

@@ -1,25 +1,29 @@
-"""`barecycle run`: from sources to a table, on the platform that --on names."""
+"""`barecycle run`: from sources or a disk image to a table, on the platform that --on names."""
 
 import argparse
 import contextlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from .. import results
+from ..base import disks
 from ..base.errors import BadInput, Status, Unfinished
-from ..platforms import PLATFORMS
+from ..platforms import PLATFORMS, emulator, image
 from ..program import build
-from ..results import run_folder
+from ..results import lines, run_folder
 from ..views.table import print_table
 
 UNATTENDED = ["menu=0", "after=poweroff"]
 PLATFORM_OPTIONS = [option for platform in PLATFORMS.values() for option in platform.OPTIONS]
 
 Show = Callable[[results.Run], None]
+Measure = Callable[[Path], None]  # Makes one run, and leaves its files in the folder.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "In place of sources, a disk image from `barecycle image` is tried in QEMU."
     build.add_source_arguments(parser)
     build.add_plan_arguments(parser)
     add_place_arguments(parser)
@@ -31,26 +35,17 @@ def add_place_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="DIR", type=Path,
                         help="the folder for the run's files (default: a new one in "
                         "~/.local/state/barecycle/results)")
+    parser.add_argument("--repeat", metavar="N", type=emulator.positive,
+                        help="make N runs, each a boot or a process of its own, for compare")
     for platform in PLATFORMS.values():
         platform.add_arguments(parser)
 
 
 def run(args: argparse.Namespace, show: Show = print_table) -> int:
     _check_options(args)
-    platform = PLATFORMS[args.on]
-    with build.build(args, efi=platform.BOOTS_IMAGE, event_data=args.event_data) as built:
-        plan = built.checked_plan(args.plan, [*args.settings, *UNATTENDED])
-        folder = run_folder.prepare(args.output)
-        try:
-            platform.run(args, built, plan, folder)
-        except (Unfinished, KeyboardInterrupt):
-            with contextlib.suppress(BadInput):  # The record may not have reached its first line.
-                _report(folder, show)
-            raise
-        finally:
-            if not any(folder.iterdir()) and not args.output:
-                folder.rmdir()
-    return _report(folder, show)
+    with run_folder.held(args.output) as folder, _prepared(args) as measure:
+        run_folder.clear(folder)
+        return _measure_and_report(measure, folder, args.repeat, show)
 
 
 def _check_options(args: argparse.Namespace) -> None:
@@ -60,14 +55,54 @@ def _check_options(args: argparse.Namespace) -> None:
     PLATFORMS[args.on].check_options(args)
 
 
-def _report(folder: Path, show: Show) -> int:
-    """Prints the results, even those of an unfinished run, and returns the exit status."""
-    status = Status.UNFINISHED
-    if (folder / results.RECORD).exists():
-        record = results.load(folder)
-        show(record)
-        status = record.exit_status
-    sys.stdout.flush()
-    if any(folder.iterdir()):
-        print(f"The run's files are in {folder}", file=sys.stderr)
-    return status
+@contextlib.contextmanager
+def _prepared(args: argparse.Namespace) -> Iterator[Measure]:
+    """Builds the program and checks the plan."""
+    settings = [*args.settings, *UNATTENDED]
+    if image.is_named(args):
+        with image.prepared(args, settings) as measure:
+            yield measure
+        return
+    platform = PLATFORMS[args.on]
+    with build.build(args, efi=platform.BOOTS_IMAGE, event_data=args.event_data) as built:
+        yield partial(platform.run, args, built, built.checked_plan(args.plan, settings))
+
+
+def _measure_and_report(measure: Measure, folder: Path, repeat: int | None, show: Show) -> int:
+    """Prints the results however the measuring ends, and returns the exit status."""
+    places: list[Path] = []
+    try:
+        for number in range(1, (repeat or 1) + 1):
+            if repeat:
+                print(f"Run {number} of {repeat}", file=sys.stderr)
+            with (run_folder.held(folder / f"{number:04}") if repeat
+                  else contextlib.nullcontext(folder)) as place:
+                places.append(place)
+                measure(place)
+    except run_folder.NotSaved as failure:
+        with contextlib.suppress(BadInput):  # The record may not have reached its first line.
+            show(lines.parse(failure.record, "the record")[-1])
+        raise
+    except (Unfinished, KeyboardInterrupt) as ending:
+        with contextlib.suppress(BadInput, OSError):  # A terminal that was closed takes no table.
+            _report(folder, places, show)
+        if isinstance(ending, Unfinished) and (full := disks.scratch_if_full()):
+            raise Unfinished(f"{ending}; {full}") from ending
+        raise
+    return _report(folder, places, show)
+
+
+def _report(folder: Path, places: list[Path], show: Show) -> int:
+    """Of several runs it prints the last, unless an earlier one went worse."""
+    try:
+        runs = [results.load(place) for place in places if (place / results.RECORD).exists()]
+        if not runs:
+            return Status.UNFINISHED
+        worst = max(reversed(runs), key=lambda run: run.exit_status)
+        show(worst)
+        sys.stdout.flush()
+        return worst.exit_status
+    finally:
+        if any(folder.iterdir()):
+            whose = "run's files" if len(places) < 2 else f"files of all {len(places)} runs"
+            print(f"The {whose} are in {folder}", file=sys.stderr)

@@ -2,8 +2,10 @@
 
 import argparse
 import io
+import mmap
 from pathlib import Path
 
+from ..base import signals
 from ..base.errors import BadInput, Unfinished
 from ..program import build, sources
 from ..results import run_folder
@@ -15,12 +17,13 @@ OPTIONS = ["cores", "memory", "kvm", "icount", "cold", "firmware", "qemu_args", 
            "patience"]
 
 SCRATCH_STICK = 512 * disk.MIB  # The image is a sparse file, so spare room costs nothing.
-LEAST_MEMORY = 128
+LEAST_MEMORY = 192  # OVMF and the engine keep about 140 MiB for themselves.
+MOST_CORES = 255  # More would need x2APIC, which QEMU does not emulate.
 
 
 def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)
 
 
@@ -43,10 +46,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def check_options(args: argparse.Namespace) -> None:
     if args.kvm and args.icount is not None:
         raise BadInput("--icount needs emulation, so it does not go with --kvm")
-    if args.memory and args.memory < LEAST_MEMORY:
-        raise BadInput(f"--memory is in MiB, and the firmware needs at least {LEAST_MEMORY}")
+    if args.memory:
+        _check_memory(args.memory)
+    if args.cores and args.cores > MOST_CORES:
+        raise BadInput(f"--cores {args.cores}: QEMU's machine has {MOST_CORES} at most")
     if args.serial_log:
         open(args.serial_log, "ab").close()  # Better to fail now than after the run.
+
+
+def _check_memory(mib: int) -> None:
+    if mib < LEAST_MEMORY:
+        raise BadInput(f"--memory is in MiB, and a run needs at least {LEAST_MEMORY}")
+    try:
+        mmap.mmap(-1, mib * disk.MIB, mmap.MAP_PRIVATE).close()  # QEMU will ask for the same.
+    except (OSError, OverflowError):
+        raise BadInput(f"--memory is in MiB, and this computer cannot give QEMU {mib}") from None
 
 
 def _machine(args: argparse.Namespace) -> qemu.Machine:
@@ -62,22 +76,30 @@ def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) 
     files = {disk.BOOT_FILE: built.program.efi.read_bytes(), disk.PLAN_FILE: plan.read_bytes()}
     image = built.folder / "stick.img"
     disk.create(image, files, SCRATCH_STICK + disk.size_for(files, cases))
+    try:
+        boot_stick(args, image, timeout, folder)
+    finally:
+        run_folder.keep_program(built.program.elf, folder)
+
+
+def boot_stick(args: argparse.Namespace, image: Path, timeout: float, folder: Path) -> None:
+    """Boots an image that holds no run yet, and leaves the run's files in `folder`."""
     machine = _machine(args)
     # With --icount, one second of the machine's time can take several real seconds.
     slowdown = 1 if args.icount is None else 10
     # A saved state cannot hold a real processor's counters, nor devices that --qemu-args adds.
     cold = args.cold or machine.kvm or bool(machine.hardware)
     serial = io.BytesIO()
+    evidence = {}
     try:
         boot.run_to_end(image, boot.Boots(
             machine, cold, args.patience or (60 + 3 * timeout) * slowdown, serial))
     except Unfinished:
-        (folder / "serial.log").write_bytes(serial.getvalue())
+        evidence["serial.log"] = serial.getvalue()
         raise
     finally:
-        for name, contents in boot.run_files(image).items():
-            (folder / name).write_bytes(contents)
-        run_folder.keep_program(built.program.elf, folder)
+        with signals.deferred():
+            run_folder.save(folder, boot.run_files(image) | evidence)
         if args.serial_log:
             with open(args.serial_log, "ab") as log:
                 log.write(serial.getvalue())

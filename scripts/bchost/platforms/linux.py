@@ -1,12 +1,14 @@
 """`--on linux`: runs the Linux program as a child process of this command."""
 
 import argparse
+import os
 import subprocess
 from pathlib import Path
 
+from ..base import tools
 from ..base.errors import BadInput, Status, Unfinished
 from ..program import build
-from ..results import RECORD, run_folder
+from ..results import RECORD, lines, run_folder
 
 BOOTS_IMAGE = False
 OPTIONS: list[str] = []
@@ -21,10 +23,19 @@ def check_options(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
-    try:
-        status = subprocess.run([built.program.linux, "--plan", plan, "--run", folder]).returncode
-    finally:
-        run_folder.keep_program(built.program.linux, folder)
+    command: list[str | Path] = [
+        tools.find("setpriv"), "--pdeathsig", "KILL",  # The program must not outlive us.
+        built.program.linux, "--plan", plan, "--run", folder, "--mirror"]
+    # The mirror is a file in memory. A pipe's reader would wake up while the program measures.
+    with open(os.memfd_create("record"), "w+b") as mirror:
+        try:
+            status = subprocess.run(command, stdout=mirror).returncode
+        finally:
+            run_folder.keep_program(built.program.linux, folder)
+        mirror.seek(0)
+        record = mirror.read()
+    if status == Status.UNFINISHED and "end" in map(lines.type_of, lines.intact(record)):
+        raise run_folder.NotSaved(folder, "a file could not be written", record)
     if not (folder / RECORD).exists():
         kind = BadInput if status == Status.BAD_INPUT else Unfinished
         raise kind("the run did not start")

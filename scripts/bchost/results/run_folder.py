@@ -1,18 +1,35 @@
-"""The folder that gets a run's files. Earlier results are moved aside, never overwritten."""
+"""The folder that gets a run's files. It has one user at a time, and nothing in it is overwritten.
+
+Earlier results are moved aside.
+"""
 
 import contextlib
+import fcntl
 import itertools
-import shutil
+import os
 import sys
+import tempfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ..base import places
+from ..base import disks, places
+from ..base.errors import BadInput, Unfinished
 from . import RECORD
 
 FILES = [RECORD, "results.csv", "summary.txt", "program.elf", "serial.log"]
 
 
-def _next_numbered(parent: Path) -> Path:
+class NotSaved(Unfinished):
+    """The folder did not take all of a run's files. `record` is what was measured all the same."""
+
+    def __init__(self, folder: Path, cause: str, record: bytes) -> None:
+        super().__init__(f"the run's files could not all be saved in {folder}: "
+                         f"{disks.if_full(folder) or cause}")
+        self.record = record
+
+
+def next_numbered(parent: Path) -> Path:
+    """Makes the folder 0001 in `parent`, or the next after the highest that is there."""
     parent.mkdir(exist_ok=True)
     last = max((int(path.name) for path in parent.iterdir() if path.name.isdecimal()), default=0)
     for number in itertools.count(last + 1):
@@ -23,21 +40,76 @@ def _next_numbered(parent: Path) -> Path:
     return folder
 
 
-def prepare(wanted: Path | None) -> Path:
-    """A folder with none of a run's files in it."""
-    if wanted is None:
-        return _next_numbered(places.past_runs())
-    wanted.mkdir(parents=True, exist_ok=True)
-    earlier = [wanted / name for name in FILES if (wanted / name).exists()]
-    if earlier:
-        aside = _next_numbered(wanted / "earlier")
-        for file in earlier:
-            file.rename(aside / file.name)
-        print(f"The earlier run's files are now in {aside}", file=sys.stderr)
-    return wanted
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Linux drops the lock when the command ends in any way, so a lock is never stale."""
+    descriptor = os.open(folder, os.O_DIRECTORY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"another run is writing to {folder}; wait for it, or give this one "
+                           "another folder with -o") from None
+        yield
+    finally:
+        os.close(descriptor)
 
 
-def keep_program(program: Path, folder: Path) -> None:
-    """Copies the program beside its results, if there are any, for annotate and fault lines."""
+@contextlib.contextmanager
+def held(wanted: Path | None) -> Iterator[Path]:
+    """Takes a writable folder for this command alone. A new one that stays empty is removed."""
+    folder = wanted or next_numbered(places.past_runs())
+    is_new = wanted is None or not folder.exists()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
+            trial.write(b"\n")
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else disks.if_full(folder) or error.strerror
+        raise BadInput(f"cannot save results in {folder}: {cause}") from error
+    with _locked(folder):
+        try:
+            yield folder
+        finally:
+            if is_new and not any(folder.iterdir()):
+                folder.rmdir()
+
+
+def clear(folder: Path) -> None:
+    """Moves an earlier run aside, and likewise the numbered runs of an earlier --repeat."""
+    files = [folder / name for name in FILES if (folder / name).exists()]
+    runs = [record.parent for record in folder.glob(f"*/{RECORD}")
+            if record.parent.name.isdecimal()]
+    if not files and not runs:
+        return
+    with contextlib.ExitStack() as locks:
+        for run in runs:
+            locks.enter_context(_locked(run))
+        aside = next_numbered(folder / "earlier")
+        for path in files + runs:
+            path.rename(aside / path.name)
+    print(f"The earlier run's files are now in {aside}", file=sys.stderr)
+
+
+def save(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes a run's files. The record goes first, since the views can be made again from it."""
+    try:
+        for name in sorted(files, key=lambda name: name != RECORD):
+            (folder / name).write_bytes(files[name])
+    except OSError as error:
+        raise NotSaved(folder, error.strerror, files.get(RECORD, b"")) from error
+
+
+def keep_program(program: Path | bytes, folder: Path) -> None:
+    """Copies the program beside its results, if there are any, for annotate and fault lines.
+
+    The results are whole without it, so a failure is only reported.
+    """
     if (folder / RECORD).exists():
-        shutil.copyfile(program, folder / "program.elf")
+        copy = folder / "program.elf"
+        try:
+            copy.write_bytes(program if isinstance(program, bytes) else program.read_bytes())
+        except OSError as error:
+            cause = disks.if_full(folder) or error.strerror
+            copy.unlink(missing_ok=True)
+            print(f"barecycle: {copy} was not saved: {cause}", file=sys.stderr)

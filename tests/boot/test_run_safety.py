@@ -1,0 +1,156 @@
+"""No run is lost or mixed with another, however the command ends. Also --repeat and `run IMAGE`."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from bchost import results
+
+FINE = "BC_BENCH(fine) { BC_LOOP { } }"
+HANGS = FINE + "BC_BENCH(hangs) { BC_LOOP { __builtin_ia32_pause(); for (;;) BC_TOUCH(&bc); } }"
+QUICK = ["--set", "rounds=1", "--events", "none"]
+
+
+@pytest.fixture
+def hanging(root, inputs, tmp_path):
+    """hanging(on) starts a run into `out` on a terminal, and returns once `hangs` has begun."""
+    with contextlib.ExitStack() as stack:
+        def start(on):
+            terminal, far_end = os.openpty()
+            screen = stack.enter_context(open(terminal, "rb", buffering=0))
+            process = stack.enter_context(subprocess.Popen(
+                [root / "scripts" / "barecycle", "run", *inputs(HANGS, None, ".c")[1], *QUICK,
+                 "--set", "timeout=100", "--on", on, "-o", tmp_path / "out"],
+                stdout=far_end, stderr=far_end,
+                preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)))
+            stack.callback(process.kill)
+            os.close(far_end)
+            shown = b""
+            while b"[2/2] hangs" not in shown:
+                shown += screen.read(4096)
+            return process, screen
+        yield start
+
+
+def rest_of(screen):
+    shown = b""
+    with contextlib.suppress(OSError):  # A terminal that nobody has open ends with an error.
+        while data := screen.read(4096):
+            shown += data
+    return shown.decode()
+
+
+def finished(folder):
+    return [case.kernel for case in results.load(folder).cases if case.status == "ok"]
+
+
+def test_a_second_run_is_refused_the_folder_and_sigterm_keeps_the_first(
+        hanging, barecycle, tmp_path):
+    process, screen = hanging("linux")
+    second = barecycle("run", "nowhere.c", "-o", "out")
+    assert second.returncode == 2 and "another run is writing to out" in second.stderr
+    process.terminate()
+    shown = rest_of(screen)
+    assert process.wait() == 143 and "fine" in shown and f"are in {tmp_path / 'out'}" in shown
+    assert finished(tmp_path / "out") == ["fine"] and not (tmp_path / "out" / "earlier").exists()
+
+
+def test_a_closed_terminal_keeps_what_qemu_has_measured(hanging, tmp_path):
+    process, screen = hanging("qemu")
+    screen.close()
+    process.send_signal(signal.SIGHUP)
+    time.sleep(0.01)
+    process.send_signal(signal.SIGHUP)
+    assert process.wait() == 129 and finished(tmp_path / "out") == ["fine"]
+
+
+def descendants(pid):
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return [found for child in children for found in [int(child), *descendants(child)]]
+
+
+@pytest.mark.parametrize("on", ["linux", pytest.param("qemu", marks=pytest.mark.slow)])
+def test_nothing_outlives_kill_9(hanging, on):
+    process, _ = hanging(on)
+    others = [os.pidfd_open(pid) for pid in descendants(process.pid)]
+    process.kill()
+    assert others and all(select.select([other], [], [], 30)[0] for other in others)
+
+
+def on_small_disk(root, tmp_path, options, script, *arguments):
+    """Runs the command with a file system of its own at `disk`, which only it can see."""
+    if subprocess.run(["unshare", "-Urm", "mount", "-t", "tmpfs", "none", tmp_path]).returncode:
+        pytest.skip("this system does not let a process have mounts of its own")
+    (tmp_path / "disk").mkdir()
+    return subprocess.run(
+        ["unshare", "-Urm", "sh", "-c", f'mount -t tmpfs -o {options} none disk && {script}', "sh",
+         root / "scripts" / "barecycle", "run", *arguments, "-o", "disk"],
+        cwd=tmp_path, text=True, capture_output=True, timeout=300)
+
+
+def test_a_read_only_folder_is_refused_before_anything_is_built(root, tmp_path):
+    done = on_small_disk(root, tmp_path, "ro", '"$@"', "nowhere.c")
+    assert done.returncode == 2 and "cannot save results in disk: Read-only" in done.stderr
+
+
+@pytest.mark.parametrize("on", ["linux", pytest.param("qemu", marks=pytest.mark.slow)])
+def test_a_disk_that_fills_is_named_and_the_table_is_whole(root, tmp_path, inputs, on):
+    source = inputs('BC_BENCH(k, BC_SWEEP("n", "1..12")) { bc_param(bc, "n"); BC_LOOP { } }',
+                    None, ".c")[1]
+    done = on_small_disk(root, tmp_path, "size=4k", '"$@"', *source, *QUICK, "--on", on)
+    assert done.returncode == 3 and "12 ok" in done.stdout
+    assert f"the disk mounted at {tmp_path / 'disk'} is full" in done.stderr
+
+
+def test_repeat_makes_one_side_for_compare_and_never_mixes_with_an_earlier_one(
+        barecycle, inputs, tmp_path):
+    arguments = ["run", *inputs(FINE, None, ".c")[1], *QUICK, "--on", "linux", "-o", "out"]
+    done = barecycle(*arguments, "--repeat", 3)
+    assert done.returncode == 0 and done.stdout.count("1 ok") == 1
+    assert "3 boots" in barecycle("compare", "out", "out").stdout
+    assert barecycle(*arguments, "--repeat", 2).returncode == 0
+    assert len(results.load_all(tmp_path / "out")[0]) == 2
+    assert len(results.load_all(tmp_path / "out" / "earlier" / "0001")[0]) == 3
+
+
+def test_an_image_with_a_menu_is_tried_and_stays_as_it_was(make_image, barecycle, tmp_path):
+    stick = make_image(FINE + "BC_BENCH(other) { BC_LOOP { } }", *QUICK, unattended=False,
+                       plan="menu = 600\nselect = fine\n")
+    stick.write("barecycle/results/0001/results.jsonl", b"an earlier run")
+    before = stick.path.read_bytes()
+    done = barecycle("run", stick.path, "-o", "out")
+    assert done.returncode == 0 and finished(tmp_path / "out") == ["fine"]
+    assert (tmp_path / "out" / "program.elf").read_bytes() == stick.elf()
+    assert stick.path.read_bytes() == before
+    for extra, message in (["--on", "linux"], "only be tried in QEMU"), (["--libs=-lz"], "--libs"):
+        refused = barecycle("run", stick.path, *extra)
+        assert refused.returncode == 2 and message in refused.stderr
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["run", "--memory", "160"], "at least 192"),
+    (["run", "--memory", "999999999999"], "cannot give QEMU"),
+    (["run", "--memory", "1G"], "'1G' is not a whole number"),
+    (["run", "--cores", "256"], "255 at most"),
+    (["run", "--repeat", "0"], "'0' is not a whole number from 1 up"),
+    (["nano", "-asm", "nonsense", "-cpu", "300"], "-cpu 300: the machine has cores 0 to 254"),
+])
+def test_a_machine_that_cannot_run_is_refused_at_once(barecycle, arguments, message):
+    done = barecycle(*arguments)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_linkers_message_names_no_scratch_folder(run):
+    outcome = run("int missing(void); BC_BENCH(k) { BC_LOOP { missing(); } }", on="linux")
+    assert "missing" in outcome.stderr and "barecycle-" not in outcome.stderr
+
+
+@pytest.mark.slow
+def test_the_least_memory_runs(run):
+    assert run(FINE, *QUICK, "--memory", "192", "--cold").returncode == 0
