@@ -2,10 +2,12 @@
  * the functions with which musl gives up. They run HLT, which faults in a process but hangs in ring
  * 0. */
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "efi/runtime/replaceable.h"
 #include "engine/inside/ending.h"
@@ -112,6 +114,44 @@ DEFINE(char *, strcat_chk, char *to, const char *from, size_t room)
 DEFINE(void, explicit_bzero_chk, void *to, size_t size, size_t room)
 {
     glibc_memset_chk(to, 0, size, room);
+}
+
+DEFINE(ssize_t, read_chk, int file, void *to, size_t size, size_t room)
+{
+    check_room("read", size, room);
+    return read(file, to, size);
+}
+
+DEFINE(ssize_t, pread_chk, int file, void *to, size_t size, off_t offset, size_t room)
+{
+    check_room("pread", size, room);
+    return pread(file, to, size, offset);
+}
+
+DEFINE(size_t, fread_chk, void *to, size_t room, size_t size, size_t count, FILE *file)
+{
+    size_t bytes;
+
+    check_room("fread", __builtin_mul_overflow(size, count, &bytes) ? SIZE_MAX : bytes, room);
+    return fread(to, size, count, file);
+}
+
+DEFINE(char *, fgets_chk, char *to, size_t room, int size, FILE *file)
+{
+    check_room("fgets", size > 0 ? (size_t)size : 0, room);
+    return fgets(to, size, file);
+}
+
+DEFINE(char *, getcwd_chk, char *to, size_t size, size_t room)
+{
+    check_room("getcwd", size, room);
+    return getcwd(to, size);
+}
+
+DEFINE(char *, realpath_chk, const char *path, char *to, size_t room)
+{
+    check_room("realpath", PATH_MAX, room);
+    return realpath(path, to);
 }
 
 DEFINE(int, vsnprintf_chk, char *to, size_t size, int level, size_t room, const char *format,

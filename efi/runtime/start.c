@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <stdio.h>
 
+#include "efi/runtime/clocks.h"
 #include "efi/runtime/heap.h"
 #include "efi/x86/border.h"
 #include "efi/x86/cpu.h"
@@ -66,6 +67,7 @@ static void resolve_ifuncs(void)
 void bc_runtime_start(void)
 {
     start_libc();
+    bc_start_clocks();
     resolve_ifuncs();
     if (register_frames)
         register_frames(bc_frames_start);

@@ -11,20 +11,21 @@ bc_syscall_entry:
     lea rsp, [rsp - 128]
     push rcx
     pushfq
-    .irp register, rdi, rsi, rdx, r8, r9, r10, rbp
+    .irp register, r9, r8, r10, rdx, rsi, rdi, rbp
     push \register
     .endr
     mov rbp, rsp
     sub rsp, 512
     and rsp, -16
     fxsave64 [rsp]
-    mov rcx, rax
-    lea r8, [rbp + 64]
+    mov rdi, rax
+    lea rsi, [rbp + 8]
+    lea rdx, [rbp + 64]
     cld
     call bc_syscall
     fxrstor64 [rsp]
     mov rsp, rbp
-    .irp register, rbp, r10, r9, r8, rdx, rsi, rdi
+    .irp register, rbp, rdi, rsi, rdx, r10, r8, r9
     pop \register
     .endr
     popfq
@@ -55,12 +56,9 @@ refuse:
     mov rsi, rsp
     jmp bc_refuse_call
 
-    needs_system fopen, fopen64, freopen, tmpfile, open, open64, __open_2, openat, creat, read, __read_chk
-    needs_system lseek64, fstat64, stat, stat64, access, opendir, mkdir, remove, rename, unlink, getcwd
-    needs_system time, clock, clock_gettime, gettimeofday, getrusage, sleep, usleep, nanosleep, alarm
-    needs_system fork, system, popen, execve, pipe, getpid, kill, signal, sigaction, dlopen
-    needs_system pthread_create, thrd_create, sched_yield, sched_getcpu, sched_setaffinity
-    needs_system socket, getaddrinfo, getrandom, getentropy, arc4random, getchar, __isoc99_scanf
+    needs_system fork, system, popen, execve, pipe, kill, alarm, signal, sigaction, dlopen
+    needs_system pthread_create, thrd_create, sched_getcpu, sched_setaffinity
+    needs_system socket, getaddrinfo, getchar, __isoc99_scanf
 
     .macro same_as name, other
     function \name
@@ -72,12 +70,16 @@ refuse:
     same_as __libc_\name, \name
     .endr
 /* glibc's headers make a program call these names in place of the standard ones. */
-    .irp name, strtol, strtoul, strtoll, strtoull, strtoimax, strtoumax, sscanf, vsscanf
+    .irp name, strtol, strtoul, strtoll, strtoull, strtoimax, strtoumax, sscanf, vsscanf, fscanf, vfscanf
     same_as __isoc23_\name, \name
     .endr
-    .irp name, fseeko, ftello, mmap
+    .irp name, fseeko, ftello, mmap, fcntl, fopen, open, openat, lseek, pread, stat, lstat, fstat, readdir
     same_as \name\()64, \name
     .endr
+    .irp name, open, open64, openat, openat64
+    same_as __\name\()_2, \name
+    .endr
+    same_as __pread64_chk, __pread_chk
     same_as newlocale, __newlocale
     same_as freelocale, __freelocale
     same_as __longjmp_chk, longjmp

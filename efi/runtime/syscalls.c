@@ -5,13 +5,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
+#include "efi/runtime/clocks.h"
 #include "efi/runtime/start.h"
 #include "efi/x86/border.h"
 #include "efi/x86/cpu.h"
+#include "engine/inside/descriptors.h"
 #include "engine/inside/ending.h"
+#include "engine/inside/entropy.h"
+#include "engine/inside/files.h"
 #include "engine/inside/trace.h"
 #include "engine/port/mailbox.h"
 
@@ -35,16 +40,30 @@ static long write_vector(const struct iovec *parts, long count)
     return written;
 }
 
-/* There are no files to map, since none can be opened. */
-static long map_memory(size_t bytes)
+/* A file that is mapped for reading is not copied. Nothing is ever unmapped, so a fixed address is
+ * one that an earlier call has returned. */
+static long map_memory(const long *arguments)
 {
-    void *memory = aligned_alloc(PAGE_BYTES, bytes);
+    size_t bytes = ((size_t)arguments[1] + PAGE_BYTES - 1) & -PAGE_BYTES;
+    bool is_fixed = arguments[3] & MAP_FIXED;
+    struct file_range range = {.start = ""};
+    long error = arguments[3] & MAP_ANONYMOUS ? 0 : bc_range_to_map(arguments, &range);
 
-    return memory ? (long)memset(memory, 0, bytes) : -ENOMEM;
+    if (error)
+        return error;
+    if (range.is_whole_pages && !(arguments[2] & PROT_WRITE) && !is_fixed)
+        return (long)range.start;
+
+    char *memory = is_fixed ? (char *)arguments[0] : aligned_alloc(PAGE_BYTES, bytes);
+    if (!memory)
+        return -ENOMEM;
+    memset(mempcpy(memory, range.start, range.bytes), 0, bytes - range.bytes);
+    return (long)memory;
 }
 
-long bc_syscall(long first, long second, long third, long number, const uint64_t *caller)
+long bc_syscall(long number, const long *arguments, const uint64_t *caller)
 {
+    long first = arguments[0], second = arguments[1], third = arguments[2], result;
     bool is_console = first == 1 || first == 2;
     char name[32];
 
@@ -56,17 +75,25 @@ long bc_syscall(long first, long second, long third, long number, const uint64_t
         bc_set_thread_pointer((uint64_t)second);
         return 0;
     }
+    if (number == SYS_ioctl)
+        return -ENOTTY;
+    if (bc_file_call(number, arguments, &result) || bc_clock_call(number, arguments, &result))
+        return result;
 
     switch (number) {
     case SYS_mmap:
-        return map_memory((size_t)second);
+        return map_memory(arguments);
     case SYS_munmap:
     case SYS_madvise:
+    case SYS_sched_yield:
         return 0;
     case SYS_set_tid_address:
+    case SYS_getpid:
+    case SYS_gettid:
         return 1;
-    case SYS_ioctl:
-        return -ENOTTY;
+    case SYS_getrandom:
+        bc_fill_with_entropy((void *)first, (size_t)second);
+        return second;
     case SYS_futex: /* With one thread there is nobody to wake, or to wait for. */
         return 0;
     case SYS_exit:

@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
-/* Answers system call `number`, given its first three arguments. `caller` points at the return
+/* Answers system call `number`, given its six arguments. `caller` points at the return
  * address, for the report if the call is refused. */
-long bc_syscall(long first, long second, long third, long number, const uint64_t *caller);
+long bc_syscall(long number, const long *arguments, const uint64_t *caller);
 /* Ends the case because `what` needs an operating system. `stack_pointer` points at the return
  * address, so that the caller's line can be shown. */
 __attribute__((noreturn)) void bc_refuse_call(const char *what, uint64_t stack_pointer);

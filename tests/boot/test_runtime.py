@@ -155,14 +155,14 @@ def test_what_a_kernel_prints_reaches_the_log_up_to_the_limit(run, on):
 def test_a_call_that_needs_an_operating_system_is_named(run):
     done = run('''
         #include <stdio.h>
-        #include <time.h>
+        #include <sys/types.h>
         #include <unistd.h>
-        BC_BENCH(opens) { BC_KEEP(fopen("input", "r")); BC_LOOP { } }
-        BC_BENCH(times) { BC_LOOP { BC_KEEP(time(NULL)); } }
+        BC_BENCH(opens) { BC_KEEP(popen("true", "r")); BC_LOOP { } }
+        BC_BENCH(forks) { BC_LOOP { BC_KEEP(fork()); } }
         BC_BENCH(rare) { BC_LOOP { BC_KEEP(getppid()); } }''')
     assert set(done.records.statuses.values()) == {"failed"}
-    assert "fopen() needs an operating system" in done.records.result("opens")["reason"]
-    assert "time() needs an operating system" in done.records.result("times")["reason"]
+    assert "popen() needs an operating system" in done.records.result("opens")["reason"]
+    assert "fork() needs an operating system" in done.records.result("forks")["reason"]
     assert "getppid" in done.stdout and "kernels.c:5" in done.stdout
 
 

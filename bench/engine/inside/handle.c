@@ -3,18 +3,24 @@
 
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "engine/base/random.h"
 #include "engine/inside/ending.h"
+#include "engine/inside/entropy.h"
 #include "engine/inside/inside_port.h"
 #include "engine/inside/sampler.h"
 #include "engine/port/mailbox.h"
 
-#define DEFAULT_MXCSR 0x1f80
+#define MXCSR_FLAGS 0x3f /* Which exceptions have happened. */
 #define LARGEST_ALLOCATION ((size_t)1 << 44)
 
 static const struct order *const order = &bc_mailbox.order;
 static struct report *const report = &bc_mailbox.report;
+
+/* The floating-point mode that the constructors left, such as flushing subnormals to zero. */
+static uint32_t mxcsr;
+static uint16_t x87_control;
 
 void bc_skip(struct bc *bc, const char *format, ...)
 {
@@ -34,19 +40,26 @@ void bc_fail(struct bc *bc, const char *format, ...)
     bc_end_with(STATUS_FAILED, format, arguments);
 }
 
+/* glibc gives constructors the arguments of main(), and Rust's library relies on that. */
 void bc_run_constructors(void)
 {
-    extern void (*const bc_constructors_start[])(void), (*const bc_constructors_end[])(void);
+    typedef void (*constructor)(int count, char **arguments, char **variables);
+    extern const constructor bc_constructors_start[], bc_constructors_end[];
+    static char *arguments[] = {"barecycle", NULL};
 
-    for (void (*const *at)(void) = bc_constructors_start; at != bc_constructors_end; at++)
-        (*at)();
+    for (const constructor *at = bc_constructors_start; at != bc_constructors_end; at++)
+        (*at)(1, arguments, environ);
+    mxcsr = __builtin_ia32_stmxcsr() & ~(uint32_t)MXCSR_FLAGS;
+    __asm__ volatile("fnstcw %0" : "=m"(x87_control));
 }
 
 void bc_carry_out_order(void)
 {
     struct bc bc = {.random = order->seed};
 
-    __builtin_ia32_ldmxcsr(DEFAULT_MXCSR); /* The engine's arithmetic has left flags in it. */
+    __builtin_ia32_ldmxcsr(mxcsr);
+    __asm__ volatile("fnclex; fldcw %0" : : "m"(x87_control));
+    bc_seed_entropy(order->seed);
     bc_sampler_prepare();
     if (order->kernel->snippet)
         bc_run_snippet(&bc, order->kernel->snippet);

@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import VERSION, events
 from ..base import elf, places, tools
 from ..base.errors import BadInput
-from . import link, sources
+from . import data, link, sources
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
                         help='more flags for the compiler, as in --cflags="-O3 -mavx2"')
     parser.add_argument("--libs", metavar="FLAGS", action="append", default=[],
                         help="static libraries to link, as in --libs=-lz")
+    data.add_arguments(parser)
 
 
 def add_plan_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,10 +88,11 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
             flags=shlex.join([*sources.DEFAULT_FLAGS, *flags, *libs]),
             default_select="*" if args.sources else "tour")
         table = events.table_object(parts, event_data, places.cache("events"))
+        objects += data.objects(args, folder)
         yield Build(link.link(parts, objects, libs, table, info, folder, efi), folder)
 
 
 def _compiler_of(prebuilt: Path) -> str:
     """The compiler of an object file, or of an archive's first member."""
-    data = tools.call("ar", "p", prebuilt) if prebuilt.suffix == ".a" else prebuilt.read_bytes()
-    return elf.compiler(data) or "unknown"
+    code = tools.call("ar", "p", prebuilt) if prebuilt.suffix == ".a" else prebuilt.read_bytes()
+    return elf.compiler(code) or "unknown"

@@ -1,0 +1,120 @@
+/* With --data, a kernel on Linux sees the same files as in the image. A seccomp filter turns its
+ * file system calls into SIGSYS, whose handler answers them. Replacing functions would not do,
+ * because glibc's fopen() and opendir() make their calls directly. */
+#include "engine/inside/files.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "engine/inside/data.h"
+#include "engine/inside/descriptors.h"
+#include "engine/inside/ending.h"
+#include "engine/port/link.h"
+
+static int program_file;
+
+static off_t offset_in_program_file(const char *address)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bc_image_start;
+    const Elf64_Phdr *segment = (const Elf64_Phdr *)(bc_image_start + header->e_phoff);
+    uint64_t offset = (uint64_t)(address - bc_image_start);
+
+    while (segment->p_type != PT_LOAD || offset - segment->p_vaddr >= segment->p_filesz)
+        segment++;
+    return (off_t)(offset - segment->p_vaddr + segment->p_offset);
+}
+
+static long map_file(const long *arguments)
+{
+    void *wanted = (void *)arguments[0], *start;
+    size_t bytes = (size_t)arguments[1];
+    int protection = (int)arguments[2], flags = ((int)arguments[3] & ~MAP_TYPE) | MAP_PRIVATE;
+    struct file_range range;
+    long error = bc_range_to_map(arguments, &range);
+
+    if (error)
+        return error;
+    if (range.is_whole_pages) {
+        start = mmap(wanted, bytes, protection, flags, program_file,
+                     offset_in_program_file(range.start));
+    } else {
+        start = mmap(wanted, bytes, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+        if (start != MAP_FAILED)
+            mprotect(memcpy(start, range.start, range.bytes), bytes, protection);
+    }
+    return start == MAP_FAILED ? -errno : (long)start;
+}
+
+static void on_system_call(int signal_number, siginfo_t *info, void *context)
+{
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    const long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+                              registers[REG_R10], registers[REG_R8],  registers[REG_R9]};
+    int callers_errno = errno;
+    long result;
+
+    (void)signal_number;
+    if (!bc_file_call(info->si_syscall, arguments, &result))
+        result = map_file(arguments);
+    registers[REG_RAX] = result;
+    errno = callers_errno;
+}
+
+#define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
+#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
+#define RULE_LENGTH 6
+
+/* Traps a call if the lower half of one argument is from `least` to `most`. */
+static struct sock_filter *add_rule(struct sock_filter *at, unsigned number, size_t argument,
+                                    uint32_t least, uint32_t most)
+{
+    const struct sock_filter rule[RULE_LENGTH] = {
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, RULE_LENGTH - 1),
+        LOAD(args[argument]),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, least, 0, 2),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, most, 1, 0),
+        RETURN(SECCOMP_RET_TRAP),
+        RETURN(SECCOMP_RET_ALLOW),
+    };
+
+    return mempcpy(at, rule, sizeof rule);
+}
+
+/* Without SPEC_ALLOW, some versions of Linux turn off speculative store bypass for a process that
+ * has a filter, which would change the figures. */
+static bool install_filter(void)
+{
+    struct sock_filter rules[(FILE_CALLS + 1) * RULE_LENGTH + 2] = {LOAD(nr)}, *at = rules + 1;
+
+    /* As an unsigned number, AT_FDCWD is above FIRST_DESCRIPTOR too. */
+    for (const struct file_call *call = bc_file_calls; call < bc_file_calls + FILE_CALLS; call++)
+        at = add_rule(at, call->number, 0, call->takes == TAKES_PATH ? 0 : FIRST_DESCRIPTOR,
+                      UINT32_MAX);
+    at = add_rule(at, SYS_mmap, 4, FIRST_DESCRIPTOR, INT32_MAX);
+    *at = (struct sock_filter)RETURN(SECCOMP_RET_ALLOW);
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                   &(struct sock_fprog){sizeof rules / sizeof *rules, rules}) == 0;
+}
+
+static void serve_files(void)
+{
+    struct sigaction action = {.sa_sigaction = on_system_call, .sa_flags = SA_SIGINFO};
+
+    if (bc_files[0].size == 0)
+        return;
+    program_file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    if (program_file < 0 || sigaction(SIGSYS, &action, NULL) != 0 || !install_filter())
+        bc_end(STATUS_FAILED, "--data needs /proc and seccomp on Linux: %m");
+}
+BEFORE_CONSTRUCTORS(serve_files);

@@ -1,0 +1,106 @@
+/* Telling the time, and sleeping. A kernel has its core to itself, so processor time is the same as
+ * the time that has passed, and sleeping is spinning. */
+#include "efi/runtime/clocks.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "efi/runtime/replaceable.h"
+#include "efi/x86/border.h"
+#include "engine/base/ticks.h"
+#include "engine/inside/ending.h"
+
+#define BILLION 1000000000
+
+struct clock_origin bc_clock_origin IN_TABLE_PAGES;
+
+static time_t calendar_origin;
+
+void bc_start_clocks(void)
+{
+    struct tm date = {0};
+
+    if (strptime(bc_clock_origin.time, "%Y-%m-%dT%H:%M:%S", &date))
+        calendar_origin = timegm(&date);
+}
+
+static bool is_clock(clockid_t clock)
+{
+    return clock >= CLOCK_REALTIME && clock <= CLOCK_BOOTTIME;
+}
+
+static struct timespec now(clockid_t clock)
+{
+    uint64_t hz = bc_clock_origin.tsc_hz, ticks = read_ticks();
+    bool is_calendar = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
+
+    if (hz == 0)
+        bc_end(STATUS_FAILED, "there is no clock, because the rate of the TSC is unknown");
+    /* Another core's counter may be behind the one that gave the origin. */
+    ticks = ticks > bc_clock_origin.ticks ? ticks - bc_clock_origin.ticks : 0;
+    return (struct timespec){(time_t)(ticks / hz) + (is_calendar ? calendar_origin : 0),
+                             (long)(ticks % hz * BILLION / hz)};
+}
+
+/* musl's would make a system call, and the trap would cost far more than it does on Linux. */
+REPLACEABLE int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    if (!is_clock(clock)) {
+        errno = EINVAL;
+        return -1;
+    }
+    *time = now(clock);
+    return 0;
+}
+
+static __int128 nanoseconds(struct timespec time)
+{
+    return (__int128)time.tv_sec * BILLION + time.tv_nsec;
+}
+
+static long spin(clockid_t clock, bool is_absolute, const struct timespec *time)
+{
+    if (!is_clock(clock) || time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= BILLION)
+        return -EINVAL;
+
+    __int128 end = nanoseconds(*time) + (is_absolute ? 0 : nanoseconds(now(clock)));
+    while (nanoseconds(now(clock)) < end)
+        continue;
+    return 0;
+}
+
+static long answer_with(clockid_t clock, struct timespec time, struct timespec *to)
+{
+    if (is_clock(clock) && to)
+        *to = time;
+    return is_clock(clock) ? 0 : -EINVAL;
+}
+
+static long usage(struct rusage *to)
+{
+    struct timespec time = now(CLOCK_PROCESS_CPUTIME_ID);
+
+    *to = (struct rusage){.ru_utime = {time.tv_sec, time.tv_nsec / 1000}};
+    return 0;
+}
+
+bool bc_clock_call(long number, const long *arguments, long *result)
+{
+    clockid_t clock = (clockid_t)arguments[0];
+
+    if (number == SYS_clock_gettime)
+        *result = answer_with(clock, now(clock), (void *)arguments[1]);
+    else if (number == SYS_clock_getres)
+        *result = answer_with(clock, (struct timespec){.tv_nsec = 1}, (void *)arguments[1]);
+    else if (number == SYS_nanosleep)
+        *result = spin(CLOCK_MONOTONIC, false, (const void *)arguments[0]);
+    else if (number == SYS_clock_nanosleep)
+        *result = spin(clock, arguments[1] & TIMER_ABSTIME, (const void *)arguments[2]);
+    else if (number == SYS_getrusage)
+        *result = usage((void *)arguments[1]);
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,22 @@
+/* The clocks of a kernel in the image, all made from the time-stamp counter. */
+#ifndef EFI_RUNTIME_CLOCKS_H
+#define EFI_RUNTIME_CLOCKS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct clock_origin {
+    uint64_t tsc_hz, ticks;
+    char time[24]; /* What the firmware's clock read at `ticks`, as in the record; or empty. */
+};
+
+#pragma GCC visibility push(hidden)
+/* The outside fills this in before the first entry. */
+extern struct clock_origin bc_clock_origin;
+/* Prepares the clocks, once the C library has started. */
+void bc_start_clocks(void);
+/* Sets `*result` to what a system call returns. Returns false if the call is not about time. */
+bool bc_clock_call(long number, const long *arguments, long *result);
+#pragma GCC visibility pop
+
+#endif
