@@ -39,6 +39,12 @@ int find_object(void *address, void *result)
     return -1;
 }
 
+/* Rust's library asks, to work around old versions. The headers are those of this one. */
+REPLACEABLE const char *gnu_get_libc_version(void)
+{
+    return BC_TEXT_(__GLIBC__) "." BC_TEXT_(__GLIBC_MINOR__);
+}
+
 /* Destructors of thread-local objects never run, because an entry ends by dropping its memory. */
 DEFINE(int, cxa_thread_atexit_impl, void (*destructor)(void *), void *object, void *module)
 {

@@ -6,6 +6,7 @@
 
 #include "efi/runtime/clocks.h"
 #include "efi/runtime/heap.h"
+#include "efi/runtime/vector_maths.h"
 #include "efi/x86/border.h"
 #include "efi/x86/cpu.h"
 #include "engine/inside/handle.h"
@@ -68,6 +69,7 @@ void bc_runtime_start(void)
 {
     start_libc();
     bc_start_clocks();
+    bc_describe_core_to_libmvec();
     resolve_ifuncs();
     if (register_frames)
         register_frames(bc_frames_start);

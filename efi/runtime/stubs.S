@@ -58,7 +58,12 @@ refuse:
 
     needs_system fork, system, popen, execve, pipe, kill, alarm, signal, sigaction, dlopen
     needs_system pthread_create, thrd_create, sched_getcpu, sched_setaffinity
-    needs_system socket, getaddrinfo, getchar, __isoc99_scanf
+    needs_system socket, getaddrinfo, __res_init, getchar, __isoc99_scanf
+
+/* The unwinder refers to these weakly, and calls them all once anything has linked
+ * pthread_key_create(), as Rust's library does. Naming them here makes sure that they are linked. */
+    .globl pthread_mutex_lock, pthread_mutex_unlock, pthread_once
+    .globl pthread_getspecific, pthread_setspecific
 
     .macro same_as name, other
     function \name

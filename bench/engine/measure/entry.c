@@ -6,6 +6,7 @@
 
 #include "engine/base/macros.h"
 #include "engine/catalog/kernels.h"
+#include "engine/measure/panic.h"
 #include "engine/plan/keys.h"
 #include "engine/plan/plan.h"
 #include "pmu/cpu/features.h"
@@ -85,6 +86,7 @@ const char *entry_try(const struct counting *counting, struct case_outcome *outc
     memset(report, 0, offsetof(struct report, log));
     const char *problem = port_enter(counting);
     sanitise(report);
+    panic_explain(report);
     explain(&report->ending, timeout_ms);
     *ending = report->ending;
     keep_log(outcome, report);

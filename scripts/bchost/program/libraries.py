@@ -1,0 +1,77 @@
+"""What the user's libraries and compiler flags mean for a link, beyond being passed on."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..base.errors import BadInput
+
+# Flags that a build gives to the link too. Link-time optimisation generates its code there, and the
+# floating-point flags add a constructor.
+FLOATING_POINT = r"-Ofast|-f(no-)?(fast-math|unsafe-math-optimizations)|-m(no-)?daz-ftz|-mpc\d+"
+AT_LINK_TIME = re.compile(rf"{FLOATING_POINT}|-O\w*|-f(no-)?lto(=.*|-.*)?|-m(arch|tune)=.*|"
+                          r"-falign-.*|-g\d?|-fopenmp(=.*)?")
+SHARED = re.compile(r".*\.so(\.\d+)*")
+ARCHIVE_HEADERS = 68  # The magic, and the header of the first member.
+
+Word = str | Path
+
+
+def link_time_flags(flags: Sequence[str]) -> list[str]:
+    return list(filter(AT_LINK_TIME.fullmatch, flags))
+
+
+def mode_constructors(driver: Sequence[str], flags: Sequence[str]) -> list[str]:
+    """The objects with which the compiler sets a floating-point mode. -nostdlib leaves them out."""
+    if not any(re.fullmatch(FLOATING_POINT, flag) for flag in flags):
+        return []
+    commands = subprocess.run([*driver, *flags, "-###", os.devnull], capture_output=True).stderr
+    return re.findall(r'[^\s"]*/crt(?:fastmath|prec\d+)\.o', os.fsdecode(commands))
+
+
+def _values(option: str, words: Sequence[str]) -> list[str]:
+    """The values of an option that may be written as `-Ldir` or as `-L dir`."""
+    return [word[len(option):] or after for word, after in zip(words, [*words[1:], ""])
+            if word.startswith(option)]
+
+
+def _files(inputs: Sequence[Word]) -> Iterator[Path]:
+    """The files that are named, and those that -l finds in the -L folders, archives first."""
+    words = list(map(str, inputs))
+    yield from (Path(word) for word in words if not word.startswith("-") and os.path.isfile(word))
+    for name in _values("-l", words):
+        names = [name[1:]] if name.startswith(":") else [f"lib{name}.a", f"lib{name}.so"]
+        found = (Path(folder, file) for file in names for folder in _values("-L", words))
+        yield from [path for path in found if path.is_file()][:1]
+
+
+def _index(archive: Path) -> bytes:
+    """An archive's first member, which lists the names that it defines."""
+    with open(archive, "rb") as file:
+        start = re.fullmatch(rb"!<(?:arch|thin)>\n/(?: |SYM64/).*?(\d+) *`\n",
+                             file.read(ARCHIVE_HEADERS), re.S)
+        return file.read(int(start[1])) if start else b""
+
+
+def kernel_flags(inputs: Sequence[Word]) -> list[str]:
+    """Asks for the kernels in archives. Nothing refers to a kernel, so the linker would skip it."""
+    return [f"-u{os.fsdecode(name)}" for path in _files(inputs) if path.suffix == ".a"
+            for name in re.findall(rb'"?bc_kernel_[^\0]+', _index(path))]
+
+
+def search_flags(inputs: Sequence[Word]) -> list[str]:
+    """Lets the Linux program find its shared libraries where the linker found them."""
+    folders = [path.parent for path in _files(inputs) if SHARED.fullmatch(path.name)]
+    folders += [folder for folder in map(Path, _values("-L", list(map(str, inputs))))
+                if any(folder.glob("*.so"))]
+    return [word for folder in dict.fromkeys(folders)
+            for word in ("-Xlinker", f"-rpath={folder.absolute()}")]
+
+
+def refuse_shared(inputs: Sequence[Word]) -> None:
+    for path in _files(inputs):
+        if SHARED.fullmatch(path.name):
+            raise BadInput(f"{path} is a shared library, and the image has no dynamic linker; "
+                           "pass its static library (.a) or its sources, or use --on linux")
