@@ -38,6 +38,9 @@
 /* BC_FUNCTION(fn, first) for `T fn(T)`: the kernels fn_latency and fn_throughput. */
 #define BC_FUNCTION(fn, ...) BC_FUNCTION_(fn, __VA_ARGS__, BC_END_)
 
+/* Marks a function that is in a .obj or .lib file, or that such code calls; see docs/windows.md. */
+#define BC_WINDOWS __attribute__((ms_abi))
+
 /* Attributes */
 
 /* One case per value: "1,3,8", "0..64+8" or "4K..64M*2". Several sweeps form a product. */
