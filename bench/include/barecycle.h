@@ -16,6 +16,7 @@
 #include <stdint.h>
 
 #include "barecycle_detail.h"
+#include "barecycle_keep.h"
 
 /* Defining kernels. Each takes any number of attributes after the arguments shown. */
 
@@ -51,7 +52,7 @@
 #define BC_ONCE BC_ATTRIBUTE_(BC_ONCE_, "", "")
 #define BC_ABOUT(text) BC_ATTRIBUTE_(BC_ABOUT_, "", text)
 /* Interleave with another kernel and say which is faster. */
-#define BC_VERSUS(other) BC_ATTRIBUTE_(BC_VERSUS_, "", #other)
+#define BC_VERSUS(other) BC_ATTRIBUTE_(BC_VERSUS_, "", BC_TEXT_(other))
 /* Events to count besides the default ones; after "none", instead of them. */
 #define BC_EVENTS(events) BC_ATTRIBUTE_(BC_EVENTS_, "", events)
 /* The default number of rounds, for a kernel with a costly set-up. */
@@ -88,16 +89,17 @@
 #define BC_TIMED \
     for (uint64_t bc_left_ = bc_first_(bc); bc_more_(bc_left_); bc_left_ = bc_next_(bc_left_))
 
-/* Talking to the optimiser. The _FP forms take floats and vectors. */
+/* Talking to the optimiser. BC_KEEP and BC_HIDE take any type. The _FP forms take only floats and
+ * vectors, and always hold them in a vector register. */
 
-/* The value must be computed. */
-#define BC_KEEP(value) __asm__ volatile("" : : "r"(value))
-#define BC_KEEP_FP(value) __asm__ volatile("" : : "v"(value))
+/* The value must be computed; so must all that an array or an object contains. */
+#define BC_KEEP(...) BC_KEEP_((__VA_ARGS__))
+#define BC_KEEP_FP(...) __asm__ volatile("" : : "v"((__VA_ARGS__)))
 /* The variable's value is forgotten. */
-#define BC_HIDE(variable) __asm__ volatile("" : "+r"(variable))
-#define BC_HIDE_FP(variable) __asm__ volatile("" : "+v"(variable))
+#define BC_HIDE(...) BC_HIDE_((__VA_ARGS__))
+#define BC_HIDE_FP(...) __asm__ volatile("" : "+v"(__VA_ARGS__))
 /* The memory behind the pointer is read and written. */
-#define BC_TOUCH(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
+#define BC_TOUCH(...) __asm__ volatile("" : : "r"((__VA_ARGS__)) : "memory")
 
 /* Fails the case unless the condition holds. */
 #define BC_CHECK(...)        \

@@ -2,7 +2,7 @@
  * the functions with which musl gives up. They run HLT, which faults in a process but hangs in ring
  * 0. */
 #include <ctype.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
