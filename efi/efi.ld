@@ -22,8 +22,8 @@ SECTIONS
     .note.gnu.build-id ALIGN(4096) : { bc_build_note = .; *(.note.gnu.build-id) }
     .rela.dyn ALIGN(4096) : { bc_relocations_start = .; *(.rela*) }
     bc_relocations_end = ADDR(.rela.dyn) + SIZEOF(.rela.dyn);
-    .tdata ALIGN(4096) : { bc_tls_start = .; *(.tdata .tdata.*) }
-    .tbss : { *(.tbss .tbss.* .tcommon) }
+    .tdata ALIGN(4096) : { bc_tls_start = .; KEEP(*efi-inside.o(.tdata)) *(.tdata .tdata.*) }
+    .tbss : { KEEP(*efi-inside.o(.tbss)) *(.tbss .tbss.* .tcommon) }
 
     .data ALIGN(4096) : {
         /* Not earlier: naming .tbss before .tdata would reverse their order for the linker. */

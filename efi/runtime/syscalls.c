@@ -91,6 +91,9 @@ long bc_syscall(long number, const long *arguments, const uint64_t *caller)
     case SYS_getpid:
     case SYS_gettid:
         return 1;
+    case SYS_sched_getaffinity: /* This is how the C library counts processors. */
+        *(uint64_t *)third = 1;
+        return sizeof(uint64_t);
     case SYS_getrandom:
         bc_fill_with_entropy((void *)first, (size_t)second);
         return second;

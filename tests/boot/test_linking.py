@@ -81,8 +81,9 @@ def test_unused_sections_can_be_dropped(run, on):
         BC_ASM(snippet, 4, "", "nop");''', *QUICK, "--cflags=-ffunction-sections -fdata-sections",
                "--libs=-Wl,--gc-sections", on=on)
     assert done.records.statuses == {"k": "ok", "snippet": "ok"}
-    assert run("BC_BENCH(k) { BC_LOOP { } }", *QUICK, "--libs=-Wl,--gc-sections",
-               on=on).returncode == 0
+    for declaration in "int count;", "_Thread_local int count;":  # No initialised thread-local.
+        assert run(declaration + "BC_BENCH(k) { BC_CHECK(count++ == 0); BC_LOOP { } }", *QUICK,
+                   "--libs=-Wl,--gc-sections", on=on).returncode == 0
 
 
 def _make(folder, command, **sources):
