@@ -76,8 +76,12 @@ BC_EXTERN_ bool bc_sample_(struct bc *bc);
 BC_EXTERN_ uint64_t bc_start_(struct bc *bc);
 BC_EXTERN_ bool bc_stop_(void);
 
+/* The NOPs that align the timed loop are executed after the counters have started. So the start is
+ * put at a fixed place, just short of a 64-byte boundary: those NOPs are then few, and the same
+ * whatever code comes before. */
 static inline __attribute__((always_inline)) uint64_t bc_first_(struct bc *bc)
 {
+    __asm__ volatile(".p2align 6; .fill 45, 1, 0x90");
     uint64_t iterations = bc_start_(bc);
 
     if (iterations == 0)

@@ -15,7 +15,7 @@
 #include "engine/catalog/cores.h"
 #include "engine/catalog/describe.h"
 #include "engine/catalog/kernels.h"
-#include "engine/plan/keys.h"
+#include "engine/measure/observe.h"
 #include "engine/plan/plan.h"
 #include "engine/port/machine.h"
 #include "engine/run/run.h"
@@ -106,7 +106,7 @@ static int check_plan(const struct plan *plan, const struct options *options)
     if (!options->foreign && !cases_build(&cases, plan, NULL, &error))
         refuse(error.message);
     for (size_t i = 0; i < plan->job_count; i++)
-        timeout_ms = MAX(timeout_ms, job_number(&plan->jobs[i], KEY_TIMEOUT, 0));
+        timeout_ms = MAX(timeout_ms, (int64_t)longest_entry_ms(&plan->jobs[i]));
     if (options->mode == 'n')
         printf("%zu %lld\n", cases.count, (long long)(timeout_ms + 999) / 1000);
     else

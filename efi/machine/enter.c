@@ -5,9 +5,11 @@
 #include "efi/x86/arena.h"
 #include "efi/x86/border.h"
 #include "efi/x86/deadline.h"
+#include "efi/x86/offsets.h"
 #include "efi/x86/switch.h"
 #include "efi/x86/window.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
 #include "engine/port/port.h"
 #include "pmu/base/msr.h"
 #include "pmu/passes/program.h"
@@ -80,6 +82,8 @@ const char *port_enter(const struct counting *counting)
     if (!start_runtime(timeout_ms))
         return NULL;
     arena_reset();
+    bc_plugin.stubs_start = (uintptr_t)bc_trap_stubs;
+    bc_plugin.stubs_end = bc_plugin.stubs_start + 256 * TRAP_STUB_BYTES;
     const char *problem = start_counting(counting, &undo);
     cross(bc_runtime_enter, timeout_ms, by_timer);
     pmu_restore(&port_hw, &undo);

@@ -5,11 +5,18 @@
 #include "efi/x86/switch.h"
 #include "engine/inside/inside_port.h"
 #include "engine/port/link.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
 
 uint64_t bc_ask(enum request request)
 {
     bc_border.request = request;
+    /* The engine's work is no part of a kernel's count, as an operating system's is not. */
+    if (bc_mailbox.order.plugin_flags)
+        plugin_tell(PLUGIN_SUSPEND);
     bc_yield(&bc_border.kernel_rsp);
+    if (bc_mailbox.order.plugin_flags)
+        plugin_tell(PLUGIN_RESUME);
     return bc_border.answer;
 }
 

@@ -12,11 +12,13 @@
 #include "engine/inside/chains.h"
 #include "engine/port/chain.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
 
 #define TRAP_FLAG 0x100
 #define LINE 64
 
 struct mailbox bc_mailbox;
+struct plugin_exchange bc_plugin;
 
 static _Alignas(LINE) char buffer[8 * LINE];
 static volatile bool watching;

@@ -1,6 +1,7 @@
 /* bc_flush(), which barecycle.h declares. */
 #include "engine/inside/sampler.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
 
 #define CACHE_LINE 64
 
@@ -9,6 +10,11 @@ void bc_flush(struct bc *bc, const void *start, size_t bytes)
     const char *end = (const char *)start + bytes;
 
     (void)bc;
+    if (bc_mailbox.order.plugin_flags == PLUGIN_FLAGS_CACHES) { /* QEMU ignores CLFLUSH. */
+        bc_plugin.flush_start = (uintptr_t)start;
+        bc_plugin.flush_bytes = bytes;
+        plugin_tell(PLUGIN_FLUSH);
+    }
     __asm__ volatile("mfence" ::: "memory");
     for (const char *at = start; at < end; at += CACHE_LINE - (uintptr_t)at % CACHE_LINE) {
         if (bc_mailbox.order.has_clflushopt)

@@ -1,8 +1,9 @@
 /* Reading the counters around a sample. From the first reading to the second nothing here needs a
  * stack or changes a flag, and every register survives the first: a snippet owns them all. */
-#include "engine/inside/reads.h"
-
     .intel_syntax noprefix
+
+#include "engine/inside/reads.h"
+#include "engine/port/plugin.h"
 
 #define READS(field) [rip + bc_reads + (field)]
 
@@ -95,6 +96,7 @@ flags_stack:
 
     .text
     .balign 64
+    label bc_reads_text_start
 /* Jump here with the old RAX in bc_saved_rax, and in RAX where to go on. */
     label bc_read_start
     mov [rip + resume_at], rax
@@ -118,13 +120,25 @@ flags_stack:
     read_ticks READS_BEFORE
     resume
 
-    label bc_start_stepping
+    .macro set_flags
     mov [rip + saved_rsp], rsp
     lea rsp, [rip + flags_stack]
     pushfq
-    or qword ptr [rsp], 0x100
+    mov rax, READS(READS_FLAGS)
+    or [rsp], rax
     popfq
     mov rsp, [rip + saved_rsp]
+    .endm
+
+    label bc_start_stepping
+    set_flags
+    resume
+
+/* The plugin must instrument whenever its flags are set, and may count only while they are. */
+    label bc_start_plugin
+    tell_plugin PLUGIN_START
+    set_flags
+    tell_plugin PLUGIN_RESUME
     resume
 
     .balign 64
@@ -142,6 +156,15 @@ stopped:
     read_ticks READS_AFTER
     read_perf READS_AFTER
     jmp stopped
+
+    label bc_stop_plugin
+    tell_plugin PLUGIN_SUSPEND
+    lea rsp, [rip + flags_stack]
+    pushfq
+    pop READS(READS_FLAGS)
+    back_to_c
+    tell_plugin PLUGIN_STOP
+    jmp bc_stopped
 
     label bc_stop_stepping
     jmp stopped
@@ -206,6 +229,8 @@ bc_stop_:
     mov READS(READS_AFTER + \value), r8
     .endr
     jmp stopped
+
+    label bc_reads_text_end
 
     .globl bc_snippet_index_
     .set bc_snippet_index_, bc_reads + READS_SOLE_INDEX

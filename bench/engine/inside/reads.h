@@ -17,7 +17,8 @@
 #define READS_START_CALLER 64
 #define READS_STOP_CALLER 72
 #define READS_PERF_FD 80
-#define READS_PMC_INDEX 88
+#define READS_FLAGS 88 /* The bits to set in RFLAGS for a count; afterwards, RFLAGS at its end. */
+#define READS_PMC_INDEX 96
 #define READS_MSR_INDEX (READS_PMC_INDEX + 4 * READS_PMCS)
 #define READS_BEFORE (READS_MSR_INDEX + 4 * READS_MSRS)
 #define READS_AFTER (READS_BEFORE + VALUES_BYTES)
@@ -45,7 +46,7 @@ struct reads {
     const char *start_msrs, *start_pmcs, *stop_msrs, *stop_pmcs;
     uint64_t sole_index, iterations;
     const char *start_caller, *stop_caller;
-    uint64_t perf_fd;
+    uint64_t perf_fd, flags;
     uint32_t pmc_index[READS_PMCS], msr_index[READS_MSRS];
     struct values before, after;
 };
@@ -53,8 +54,10 @@ struct reads {
 #pragma GCC visibility push(hidden)
 extern struct reads bc_reads;
 /* Labels. One that ends in _end is just past a chain. */
-extern const char bc_start_counters[], bc_start_perf[], bc_start_stepping[];
-extern const char bc_stop_perf[], bc_stop_stepping[];
+extern const char bc_start_counters[], bc_start_perf[], bc_start_stepping[], bc_start_plugin[];
+extern const char bc_stop_perf[], bc_stop_stepping[], bc_stop_plugin[];
+/* The bounds of the code of reads.S, which is left out when instructions are counted one by one. */
+extern const char bc_reads_text_start[], bc_reads_text_end[];
 extern const char bc_start_msrs_end[], bc_start_pmcs_end[], bc_stop_msrs_end[], bc_stop_pmcs_end[];
 
 /* `middles` are the values of R14, RDI, RSI, RBP and RSP. */

@@ -8,6 +8,7 @@
 #include "engine/inside/trace.h"
 #include "engine/port/link.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
 #include "pmu/base/sizes.h"
 #include "pmu/passes/program.h"
 
@@ -17,8 +18,10 @@ _Static_assert(offsetof(struct reads, after) == READS_AFTER, "reads.h is out of 
 
 #define AREA_BYTES ((size_t)1 << 20)
 #define AREAS 5
+#define TRAP_FLAG 0x100
 
 struct mailbox bc_mailbox IN_SHARED_PAGES;
+struct plugin_exchange bc_plugin IN_SHARED_PAGES;
 
 static const struct order *const order = &bc_mailbox.order;
 static enum { BEFORE_LOOP, OWED, TIMING, TAKEN, AFTER_LOOP } state;
@@ -62,20 +65,33 @@ void bc_arm(void)
     bc_reads.start = order->perf_fd > 0 ? bc_start_perf : bc_start_counters;
     bc_reads.stop = order->perf_fd > 0 ? bc_stop_perf : bc_reads.stop_pmcs;
     if (sample.stepped) {
-        bc_reads.start = bc_start_stepping;
-        bc_reads.stop = bc_stop_stepping;
+        bc_reads.start = order->plugin_flags ? bc_start_plugin : bc_start_stepping;
+        bc_reads.stop = order->plugin_flags ? bc_stop_plugin : bc_stop_stepping;
+        bc_reads.flags = order->plugin_flags ? order->plugin_flags : TRAP_FLAG;
+        bc_tracer.reached_stop = false;
+        bc_mailbox.report.stretches++;
     }
     bc_reads.before.perf_count = bc_reads.after.perf_count = 0;
-    bc_tracer.weight = sample.weight;
     bc_tracer.timing = true;
 
     nmis_before = bc_mailbox.report.nmis;
     smis_before = count_smis();
 }
 
+/* A kernel that rewrites RFLAGS switches the count off without a sign. */
+static void check_count_lasted(void)
+{
+    if (order->plugin_flags && (bc_reads.flags & PLUGIN_FLAGS_MASK) != order->plugin_flags)
+        bc_end(STATUS_FAILED, "the kernel changed the I/O privilege level in RFLAGS");
+    if (!order->plugin_flags && !bc_tracer.reached_stop && !bc_mailbox.report.out_of_steps)
+        bc_end(STATUS_FAILED, "the kernel cleared the trap flag");
+}
+
 bool bc_stopped(void)
 {
     bc_tracer.timing = false;
+    if (sample.stepped)
+        check_count_lasted();
     bc_hit_by_smi = count_smis() != smis_before;
     bc_hit_by_nmi = bc_mailbox.report.nmis != nmis_before;
     state = TAKEN;

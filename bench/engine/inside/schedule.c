@@ -3,14 +3,10 @@
 
 #include "engine/base/ticks.h"
 #include "engine/inside/chains.h"
-#include "engine/inside/ending.h"
 #include "engine/inside/trace.h"
 #include "engine/port/chain.h"
 
-#define PILOT_TRIES 3        /* At each length; the fastest is believed. */
-#define AVERAGING_STEPS 6000 /* Spent on more iterations, in case they take different paths. */
-#define HARNESS_STEPS 64
-#define MOST_STEPPED_ITERATIONS 64
+#define PILOT_TRIES 3 /* At each length; the fastest is believed. */
 
 bool bc_hit_by_smi, bc_hit_by_nmi;
 
@@ -52,53 +48,17 @@ static bool next_for_pilot(unsigned turn, const struct reading *last, struct sam
     return true;
 }
 
-static uint64_t iterations_to_step(uint64_t traps_for_one)
-{
-    uint64_t allowed = order->steps / 2 < AVERAGING_STEPS ? order->steps / 2 : AVERAGING_STEPS;
-    uint64_t iterations = 1;
-
-    while (iterations < MOST_STEPPED_ITERATIONS && 6 * iterations * traps_for_one <= allowed)
-        iterations *= 2;
-    return order->iterations && order->iterations < iterations ? order->iterations : iterations;
-}
-
-static void forget_steps(void)
-{
-    report->instructions = 0;
-    __builtin_memset(&bc_mailbox.trace, 0, sizeof bc_mailbox.trace);
-}
-
-/* A warm-up, then a pair of samples. If one iteration turns out to be cheap, the pair is begun
- * again with more. Nothing here looks at a clock, so the count is the same at every run. */
+/* One iteration runs first, uncounted, so that whatever a kernel does only once stays out. */
 static bool next_for_stepping(unsigned turn, struct sample *next)
 {
-    if (bc_tracer.traps > bc_tracer.allowed) {
-        report->instructions = -1;
+    if (turn > order->samples || report->out_of_steps) {
+        if (!order->plugin_flags)
+            bc_finish_stepping();
         return false;
     }
-    if (turn > 1 && !bc_tracer.reached_stop)
-        bc_end(STATUS_FAILED, "the kernel cleared the trap flag");
-    report->instructions += next->weight * (int64_t)bc_tracer.instructions;
-    if (next->weight > 0)
-        return false;
-
-    bool longer = turn > 1;
-    if (turn < 2)
-        report->iterations = 1;
-    else if (turn == 2 && order->paired)
-        report->iterations = iterations_to_step(bc_tracer.traps);
-    if (turn == 2 && report->iterations > 1) {
-        forget_steps();
-        longer = false;
-    }
-    *next = turn == 0 ? (struct sample){.iterations = 1}
-                      : half(report->iterations, order->paired, longer);
-    next->stepped = turn > 0;
-    next->weight = turn == 0 ? 0 : longer ? 1 : -1;
-
-    bc_tracer.traps = bc_tracer.instructions = 0;
-    bc_tracer.reached_stop = false;
-    bc_tracer.allowed = (order->paired && longer ? 2 : 1) * order->steps + HARNESS_STEPS;
+    *next = (struct sample){.iterations = turn > 0 ? order->iterations : 1,
+                            .longer = order->longer,
+                            .stepped = turn > 0};
     return true;
 }
 

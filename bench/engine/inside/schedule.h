@@ -9,10 +9,9 @@
 
 struct sample {
     uint64_t iterations;
-    bool longer; /* For a snippet: run the form with twice the copies. */
-    bool empty;  /* Run none of the kernel's code, just the reads. */
-    bool stepped;
-    int weight; /* What each instruction stepped in it adds to the trace. */
+    bool longer;  /* For a snippet: run the form with twice the copies. */
+    bool empty;   /* Run none of the kernel's code, just the reads. */
+    bool stepped; /* Count its instructions one by one. */
 };
 
 #pragma GCC visibility push(hidden)

@@ -5,39 +5,30 @@
 #include "engine/inside/inside_port.h"
 #include "engine/inside/reads.h"
 #include "engine/port/link.h"
+#include "engine/port/tally.h"
 
 #define STACK_GUARD (2 << 20)
 #define STACK_WORDS 512 /* Searched for return addresses. */
 
 volatile struct tracer bc_tracer;
+/* One for each slot of the trace. In these pages they need not be reset at every entry. */
+static struct pace paces[TRACE_SLOTS] IN_SHARED_PAGES;
 
 static bool is_in_program(uint64_t address)
 {
     return address >= (uintptr_t)bc_text_start && address < (uintptr_t)bc_text_end;
 }
 
-/* All copies of a snippet count as the first of the longer run. Returns 0 for its loop and init. */
-static uint64_t fold(const struct bc_snippet_ *snippet, uint64_t address)
-{
-    uint64_t in_shorter = address - (uintptr_t)snippet->shorter_body;
-    uint64_t in_longer = address - (uintptr_t)snippet->longer_body;
-
-    if (in_shorter < snippet->shorter_copies * snippet->copy_bytes)
-        return (uintptr_t)snippet->longer_body + in_shorter % snippet->copy_bytes;
-    if (in_longer < (snippet->shorter_copies + snippet->copies) * snippet->copy_bytes)
-        return (uintptr_t)snippet->longer_body + in_longer % snippet->copy_bytes;
-    return 0;
-}
-
-static void add_to_trace(uint64_t address, int amount)
+/* Returns the slot of the address, or TRACE_SLOTS if it has none. */
+static size_t add_to_trace(uint64_t address)
 {
     const struct bc_snippet_ *snippet = bc_mailbox.order.kernel->snippet;
     struct trace *trace = &bc_mailbox.trace;
 
-    address = snippet ? fold(snippet, address) : address;
+    address = snippet ? snippet_fold(snippet, address) : address;
     if (!is_in_program(address)) {
         trace->elsewhere++;
-        return;
+        return TRACE_SLOTS;
     }
 
     uint32_t offset = (uint32_t)(address - (uintptr_t)bc_image_start);
@@ -47,16 +38,38 @@ static void add_to_trace(uint64_t address, int amount)
     if (!trace->slots[slot].address && ++trace->used > TRACE_SLOTS * 3 / 4) {
         trace->full = true;
         trace->elsewhere++;
-        return;
+        return TRACE_SLOTS;
     }
     trace->slots[slot].address = offset;
-    trace->slots[slot].count += amount;
+    trace->slots[slot].count++;
+    return slot;
 }
 
 static void count_instruction(uint64_t address)
 {
-    bc_tracer.instructions++;
-    add_to_trace(address, bc_tracer.weight);
+    struct tally *tally = &bc_mailbox.report.tally;
+
+    if (address >= (uintptr_t)bc_reads_text_start && address < (uintptr_t)bc_reads_text_end)
+        return;
+    tally->cost = ++tally->counts[TALLY_INSTRUCTIONS];
+
+    size_t slot = add_to_trace(address);
+    if (slot == TRACE_SLOTS)
+        return;
+    if (bc_mailbox.trace.slots[slot].count == 1)
+        paces[slot] = (struct pace){0};
+    pace_visit(&paces[slot], tally->cost);
+}
+
+void bc_finish_stepping(void)
+{
+    uint64_t iterations = bc_mailbox.order.iterations * bc_mailbox.order.samples;
+    uint64_t stride = bc_mailbox.trace.full ? 0 : STRIDE_UNKNOWN;
+
+    for (size_t slot = 0; slot < TRACE_SLOTS; slot++)
+        if (bc_mailbox.trace.slots[slot].address)
+            stride = pace_combine(stride, &paces[slot], iterations);
+    bc_mailbox.report.tally.stride = stride == STRIDE_UNKNOWN ? 0 : stride;
 }
 
 static bool starts_with(uint64_t address, unsigned char byte)
@@ -68,8 +81,12 @@ bool bc_on_step(uint64_t *ip)
 {
     enum { REP = 0xf3, NOP = 0x90, LOOP = 0xe2 };
 
-    if (!bc_tracer.timing || ++bc_tracer.traps > bc_tracer.allowed)
+    if (!bc_tracer.timing)
         return false;
+    if (++bc_mailbox.report.tally.effort > bc_mailbox.order.steps) {
+        bc_mailbox.report.out_of_steps = true;
+        return false;
+    }
     bc_tracer.reached_stop |= *ip == (uintptr_t)bc_stop_stepping;
     /* QEMU raises no trap after PAUSE, so it is counted and stepped over. */
     for (; starts_with(*ip, REP) && starts_with(*ip + 1, NOP); *ip += 2) {
@@ -86,7 +103,7 @@ bool bc_on_step(uint64_t *ip)
 void bc_on_profile_tick(uint64_t ip)
 {
     if (bc_tracer.timing && bc_mailbox.order.task == TASK_PROFILE)
-        add_to_trace(ip, 1);
+        add_to_trace(ip);
 }
 
 /* Optimised code keeps no frame pointers, so this goes by what a call instruction looks like. */

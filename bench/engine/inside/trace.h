@@ -13,13 +13,14 @@
 struct tracer {
     bool timing;       /* Between the reads. */
     bool reached_stop; /* Stepping lasted to the end of the sample. */
-    int weight;
-    uint64_t traps, allowed, instructions, last_ip;
+    uint64_t last_ip;
 };
 extern volatile struct tracer bc_tracer;
 
 /* `*ip` is the next instruction. Returns false when the trap flag should be cleared. */
 bool bc_on_step(uint64_t *ip);
+/* Completes the report's tally after the last stepped sample. */
+void bc_finish_stepping(void);
 void bc_on_profile_tick(uint64_t ip);
 /* Records a fault or timeout. [stack_low, stack_high) is the part of the stack that can be read. */
 void bc_on_fault(enum status status, const char *kind, uint64_t ip, uint64_t stack_pointer,

@@ -44,6 +44,7 @@ struct measurement *measurement_new(const struct run_case *what, const struct co
         examiner->prepare(m);
     events_close(&m->plan);
     rounds_init(&m->rounds, setup, &m->plan);
+    stepping_init(&m->stepping);
     tracing_init(&m->code, setup);
     versus_init(&m->versus, setup);
     if (!kernel_can_run(what->kernel, &setup->pmu->cpu, setup->machine->ring0, &why_not))
@@ -54,6 +55,7 @@ struct measurement *measurement_new(const struct run_case *what, const struct co
 void measurement_free(struct measurement *m)
 {
     versus_free(&m->versus);
+    stepping_free(&m->stepping);
     tracing_free(&m->code);
     rounds_free(&m->rounds, &m->plan);
     events_free(&m->plan);
@@ -72,8 +74,8 @@ static bool pilot(struct measurement *m)
 
 static bool step(struct measurement *m)
 {
-    tracing_step(&m->code, &m->setup, &m->plan, &m->subject, &m->outcome);
-    return false;
+    return stepping_advance(&m->stepping, &m->setup, &m->plan, &m->subject, m->entries,
+                            &m->outcome);
 }
 
 /* Passes take turns, so that a drift in time touches all events alike. */

@@ -1,4 +1,5 @@
-/* Measuring one case: a pilot entry, a stepped one, the rounds, a comparison and a profile. */
+/* Measuring one case: a pilot entry, the counting entries, the rounds, a comparison and a profile.
+ */
 #ifndef ENGINE_MEASURE_MEASURE_H
 #define ENGINE_MEASURE_MEASURE_H
 
@@ -12,6 +13,7 @@
 #include "engine/measure/event_list.h"
 #include "engine/measure/rounds.h"
 #include "engine/measure/setup.h"
+#include "engine/measure/stepping.h"
 #include "engine/measure/subject.h"
 #include "engine/measure/tracing.h"
 #include "engine/measure/versus.h"
@@ -33,6 +35,7 @@ struct measurement {
     struct subject subject;
     struct event_plan plan;
     struct rounds rounds;
+    struct stepping stepping;
     struct code_trace code;
     struct versus versus;
     struct conditions conditions;

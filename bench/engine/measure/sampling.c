@@ -17,6 +17,9 @@
 #define SAMPLE_US 4   /* Short, so that most samples miss whatever disturbs the core. */
 #define ROUND_US 2000 /* What a round of long iterations aims to spend on samples. */
 #define SAMPLES 15
+/* An iteration that takes longer is not repeated by the pilot, and gets no warm-up. */
+#define SLOW_US 250000
+#define EMULATED_SLOW_US 20000
 
 static void choose_method(const struct setup *setup, struct subject *subject, uint64_t slow_ticks)
 {
@@ -40,7 +43,9 @@ bool entry_pilot(const struct setup *setup, struct subject *subject, struct case
 {
     struct order *order = entry_new_order(setup, subject, TASK_PILOT);
     const struct report *report = &bc_mailbox.report;
-    uint64_t slow_ticks = ticks_in(setup, MIN(order->timeout_ms * 1000 / 8, 250000));
+    uint64_t slow_ticks =
+        ticks_in(setup, MIN(order->timeout_ms * 1000 / 8,
+                            setup->pmu->cpu.emulated ? EMULATED_SLOW_US : SLOW_US));
 
     order->iterations = fixed_iterations(subject->kernel);
     order->sample_ticks = ticks_in(setup, SAMPLE_US);

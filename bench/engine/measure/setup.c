@@ -11,6 +11,14 @@
 
 #define ROUNDS 20
 
+/* Emulated times mean nothing, so one round is enough to run the kernel's checks. */
+static unsigned rounds_of(const struct run_case *what, const struct pmu *pmu)
+{
+    int64_t standard = pmu->cpu.emulated ? 1 : kernel_number(what->kernel, BC_ROUNDS_, ROUNDS);
+
+    return (unsigned)job_number(what->job, KEY_ROUNDS, standard);
+}
+
 void setup_init(struct setup *setup, const struct run_case *what, const struct cores *cores)
 {
     static double *scratch; /* It is large, so it is kept from case to case. */
@@ -25,8 +33,7 @@ void setup_init(struct setup *setup, const struct run_case *what, const struct c
         .machine = cores->machine,
         .pmu = &cores->list[what->cpu].pmu,
         .features = cores->list[what->cpu].features,
-        .rounds = (unsigned)job_number(what->job, KEY_ROUNDS,
-                                       kernel_number(what->kernel, BC_ROUNDS_, ROUNDS)),
+        .rounds = rounds_of(what, &cores->list[what->cpu].pmu),
         .scratch = scratch,
     };
 }

@@ -24,6 +24,11 @@ double subject_operations(const struct subject *subject, uint64_t iterations)
            (IS_MISSING(declared) ? 1 : declared);
 }
 
+bool subject_runs_once(const struct subject *subject)
+{
+    return !subject->kernel->snippet && kernel_attribute(subject->kernel, BC_ONCE_);
+}
+
 uint64_t fixed_iterations(const struct bc_kernel_ *kernel)
 {
     if (kernel_attribute(kernel, BC_ONCE_) || (kernel->snippet && !kernel->snippet->has_loop))

@@ -22,6 +22,8 @@ struct subject {
 double work_amount(const struct subject *subject, const char *unit);
 /* The operations in so many iterations. */
 double subject_operations(const struct subject *subject, uint64_t iterations);
+/* Is it a BC_ONCE kernel, whose every iteration is a sample of its own? */
+bool subject_runs_once(const struct subject *subject);
 /* The iterations of a sample, if the kernel leaves no choice; else 0. */
 uint64_t fixed_iterations(const struct bc_kernel_ *kernel);
 /* The iterations that last at least `ticks`, unless the kernel fixes them. */

@@ -7,8 +7,10 @@
 
 #include "engine/base/list.h"
 #include "engine/base/memory.h"
+#include "engine/plan/cache_shape.h"
 #include "engine/plan/sweep.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
 #include "pmu/base/number.h"
 #include "pmu/base/spelling.h"
 #include "pmu/events/resolve.h"
@@ -85,6 +87,14 @@ static bool parse_profile(const struct rule *rule, struct setting *setting, stru
            error_locate(error, "not yes, no or an event");
 }
 
+static bool parse_cache(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    struct cache_shape shape = setting->key == KEY_L1D ? STANDARD_L1D : STANDARD_LLC;
+
+    (void)rule;
+    return cache_shape_parse(setting->value, &shape, error);
+}
+
 static bool parse_list(struct setting *setting, int64_t least, struct error *error)
 {
     struct sweep sweep;
@@ -113,6 +123,8 @@ static const struct rule rules[KEY_COUNT] = {
     [KEY_ROUNDS] = {"rounds", .parse = parse_count, 1, MAX_ROUNDS},
     [KEY_SAMPLES] = {"samples", .parse = parse_count, 1, MAX_SAMPLES},
     [KEY_STEPS] = {"steps", .parse = parse_count, 0, INT32_MAX},
+    [KEY_L1D] = {"l1d", .parse = parse_cache},
+    [KEY_LLC] = {"llc", .parse = parse_cache},
     [KEY_SEED] = {"seed", "1", .parse = parse_count, 0, INT64_MAX},
     [KEY_TIMEOUT] = {"timeout", "10", .parse = parse_seconds, 10, 86400000},
     [KEY_PAGES] = {"pages", "2M", .words = "4K, 2M, 1G"},

@@ -18,6 +18,8 @@ enum key {
     KEY_ROUNDS,
     KEY_SAMPLES,
     KEY_STEPS,
+    KEY_L1D,
+    KEY_LLC,
     KEY_SEED,
     KEY_TIMEOUT, /* Its number is in milliseconds. */
     KEY_PAGES,

@@ -10,6 +10,7 @@
 #include "engine/base/macros.h"
 #include "pmu/machine/clock.h"
 
+#define RING0_STEPS 500000 /* The default step budget where a trap needs no operating system. */
 #define MAX_ADAPTERS 16
 #define MAX_WARNINGS 16
 

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "engine/port/chain.h"
+#include "engine/port/tally.h"
 #include "pmu/base/sizes.h"
 #include "pmu/cpu/features.h"
 #include "pmu/passes/program.h"
@@ -30,7 +31,7 @@ struct params {
 
 enum task {
     TASK_PILOT,   /* Find out how long an iteration takes. */
-    TASK_STEP,    /* Count its instructions with the trap flag. */
+    TASK_STEP,    /* Count its instructions, with the trap flag or the QEMU plugin. */
     TASK_SAMPLE,  /* One round of one pass. */
     TASK_PROFILE, /* Keep it running while interrupts note where it is. */
 };
@@ -44,7 +45,7 @@ struct order {
     bool has_avx, has_clflushopt;
     uint64_t seed, page_bytes, timeout_ms;
 
-    uint64_t iterations;   /* N. For the pilot and for stepping, 0 leaves it to them. */
+    uint64_t iterations;   /* N. For the pilot, 0 leaves the choice to it. */
     bool paired;           /* 2N against N; otherwise N against an empty pair of reads. */
     unsigned warm_ups;     /* Pairs of samples to take first and throw away. */
     unsigned samples;      /* Pairs of samples to keep. */
@@ -53,7 +54,11 @@ struct order {
     bool reference;        /* Time the reference chains beside each pair. */
     uint64_t sample_ticks; /* How long the pilot's sample, or the whole profile, should last. */
     uint64_t slow_ticks;   /* The pilot does not repeat an iteration that is longer. */
-    uint64_t steps;        /* The most traps that stepping may spend on an iteration. */
+
+    /* For TASK_STEP, which takes a warm-up and then `samples` samples of `iterations` each. */
+    bool longer;           /* Run a snippet's longer form. */
+    uint64_t steps;        /* The most traps that may be spent. */
+    uint64_t plugin_flags; /* If not 0, the plugin counts, and these bits are set in RFLAGS. */
 
     struct pmu_reads reads; /* The port fills these in. */
     int perf_fd;            /* If positive, reading it stands in for RDPMC. */
@@ -105,8 +110,10 @@ struct report {
     uint64_t page_bytes; /* The smallest that backed an allocation; 0 if there was none. */
     uint32_t start, stop;
 
-    uint64_t iterations, ticks; /* The pilot's last sample; for stepping, the N that it chose. */
-    int64_t instructions;       /* In those iterations; negative if the budget ran out. */
+    uint64_t iterations, ticks; /* Of the pilot's last sample. */
+    struct tally tally;         /* What the stepper counted. */
+    bool out_of_steps;
+    uint64_t stretches; /* How often counting was started. */
     unsigned samples, dropped_smi, dropped_nmi;
     bool counters_lost;
     volatile unsigned nmis;

@@ -13,13 +13,15 @@
 #include "engine/measure/readings.h"
 #include "engine/measure/round.h"
 #include "engine/measure/setup.h"
+#include "engine/measure/stepping.h"
 #include "engine/measure/subject.h"
+#include "engine/port/tally.h"
 #include "pmu/events/event.h"
 #include "pmu/machine/clock.h"
 
-enum source { COUNTED, STEPPED, TIMED, ESTIMATED, EMULATED, ABSENT };
+enum source { COUNTED, STEPPED, MODELLED, TIMED, ESTIMATED, EMULATED, ABSENT };
 
-static const char *const source_names[] = {"counted",   "stepped",  "timed",
+static const char *const source_names[] = {"counted",   "stepped",  "modelled", "timed",
                                            "estimated", "emulated", "absent"};
 
 /* A figure has a value per round, or one `exact` value for all of them. */
@@ -104,19 +106,37 @@ static bool estimate_is_rejected(const struct measurement *m)
     return 2 * m->rounds.chains_disagree > m->setup.rounds;
 }
 
+static struct figure stepped_figure(const struct stepping *stepping, enum tallied kind,
+                                    const struct pmu_event *event)
+{
+    if (stepping->iterations == 0)
+        return absent(event->reason, stepping->problem.message);
+    return (struct figure){.source = kind < TALLY_L1D_MISSES ? STEPPED : MODELLED,
+                           .exact = stepping->per_operation[kind]};
+}
+
+/* Says which iterations a stepped or modelled figure is the mean of. */
+static void write_coverage(const struct stepping *stepping, enum source source, struct text *out)
+{
+    json_integer(out, "iterations", (int64_t)stepping->iterations);
+    if (source == STEPPED)
+        json_bool(out, "uniform", stepping->uniform);
+    if (stepping->first_only)
+        json_bool(out, "first_only", true);
+}
+
 static struct figure event_figure(const struct measurement *m, size_t index)
 {
     const struct pmu_event *event = &m->plan.events[index];
+    enum tallied kind = stepping_kind(&m->stepping, event->key);
 
     if (!event->reason[0] && m->rounds.series[index].counter &&
         !has_any(m, m->rounds.series[index].values))
         return absent(ALL_SAMPLES_HIT, "");
     if (!event->reason[0])
         return (struct figure){.source = COUNTED, .rounds = m->rounds.series[index].values};
-    if (strcmp(event->key, "instructions") == 0)
-        return IS_MISSING(m->code.stepped)
-                   ? absent(event->reason, m->code.not_stepped.message)
-                   : (struct figure){.source = STEPPED, .exact = m->code.stepped};
+    if (kind != TALLY_KINDS)
+        return stepped_figure(&m->stepping, kind, event);
     if (strcmp(event->key, "cycles") != 0)
         return absent(event->reason, "");
     if (m->setup.pmu->cpu.emulated)
@@ -149,8 +169,11 @@ static void write_readings(const struct measurement *m, size_t index, struct tex
 static void write_event(const struct measurement *m, size_t index, struct text *out)
 {
     const struct pmu_event *event = &m->plan.events[index];
+    struct figure figure = event_figure(m, index);
 
-    open_metric(m, event->key, event_figure(m, index), out);
+    open_metric(m, event->key, figure, out);
+    if (figure.source == STEPPED || figure.source == MODELLED)
+        write_coverage(&m->stepping, figure.source, out);
     json_optional(out, "label", event->label);
     if (!event->reason[0]) {
         json_optional(out, "unit", event->unit);
@@ -193,6 +216,9 @@ static void write_derived(const struct measurement *m, struct figure nanoseconds
         if ((index = events_find(&m->plan, per_cycle[i][0])) < 0)
             continue;
         struct figure above = event_figure(m, (size_t)index), below = cycles;
+        /* The cycles are those of other iterations than the stepped ones. */
+        if (above.source == STEPPED && !m->stepping.uniform)
+            continue;
         if (above.source == COUNTED && below.source == COUNTED)
             below.rounds = m->rounds.series[index].cycles;
         write_ratio(m, per_cycle[i][1], above, below, out);

@@ -2,20 +2,20 @@
 #include "engine/record/result.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "engine/base/error.h"
 #include "engine/base/json_write.h"
 #include "engine/base/stats.h"
 #include "engine/catalog/kernels.h"
+#include "engine/measure/observe.h"
 #include "engine/measure/setup.h"
 #include "engine/measure/subject.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
+#include "engine/port/tally.h"
 #include "engine/record/metrics.h"
 #include "pmu/machine/controls.h"
 #include "pmu/machine/sensors.h"
-
-#define LOOP_INSTRUCTIONS 2
 
 static void write_method(const struct measurement *m, struct text *out)
 {
@@ -39,6 +39,25 @@ static void write_method(const struct measurement *m, struct text *out)
                     ? MISSING
                     : m->conditions.dropped_smi);
     json_integer(out, "nmi", m->conditions.dropped_nmi);
+    json_close(out, '}');
+}
+
+static void write_cache(const char *key, struct cache_shape shape, struct text *out)
+{
+    json_open(out, key, '{');
+    json_integer(out, "bytes", (int64_t)shape.bytes);
+    json_integer(out, "ways", shape.ways);
+    json_integer(out, "line_bytes", MODEL_LINE_BYTES);
+    json_close(out, '}');
+}
+
+static void write_model(const struct observer *observer, struct text *out)
+{
+    if (!observer->models_caches)
+        return;
+    json_open(out, "model", '{');
+    write_cache("l1d", observer->l1d, out);
+    write_cache("llc", observer->llc, out);
     json_close(out, '}');
 }
 
@@ -92,26 +111,14 @@ static void write_fault(const struct ending *ending, struct text *out)
     json_close(out, '}');
 }
 
-static int compare_addresses(const void *left, const void *right)
+static void write_trace(const char *key, const struct execution *list, size_t count, double divisor,
+                        struct text *out)
 {
-    const struct trace_slot *a = left, *b = right;
-
-    return (a->address > b->address) - (a->address < b->address);
-}
-
-static void write_trace(const char *key, struct trace *trace, double divisor, struct text *out)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < TRACE_SLOTS; i++)
-        if (trace->slots[i].count > 0)
-            trace->slots[count++] = trace->slots[i];
-    qsort(trace->slots, count, sizeof *trace->slots, compare_addresses);
     json_open(out, key, '[');
     for (size_t i = 0; i < count; i++) {
         json_open(out, NULL, '[');
-        json_integer(out, NULL, trace->slots[i].address);
-        json_number(out, NULL, trace->slots[i].count / divisor);
+        json_integer(out, NULL, list[i].address);
+        json_number(out, NULL, (double)list[i].count / divisor);
         json_close(out, ']');
     }
     json_close(out, ']');
@@ -119,18 +126,21 @@ static void write_trace(const char *key, struct trace *trace, double divisor, st
 
 static void write_code(const struct measurement *m, struct text *out)
 {
+    const struct observation *counted = &m->stepping.difference;
+
     json_open(out, "code", '{');
     json_integer(out, "start", m->code.start);
     json_integer(out, "stop", m->code.stop);
-    if (!IS_MISSING(m->code.stepped) && !m->code.executions->full)
-        write_trace("executions", m->code.executions, m->code.divisor, out);
+    if (m->stepping.iterations > 0 && counted->has_executions)
+        write_trace("executions", counted->executions, counted->execution_count,
+                    m->stepping.divisor, out);
     if (m->code.profile_source) {
         json_open(out, "profile", '{');
         json_string(out, "event", m->code.profile_source);
         json_optional(out, "reason", m->code.not_profiled.message);
         if (!m->code.not_profiled.message[0]) {
-            write_trace("samples", m->code.profile, 1, out);
-            json_integer(out, "elsewhere", (int64_t)m->code.profile->elsewhere);
+            write_trace("samples", m->code.profile, m->code.profile_count, 1, out);
+            json_integer(out, "elsewhere", (int64_t)m->code.profile_elsewhere);
         }
         json_close(out, '}');
     }
@@ -161,8 +171,7 @@ static void write_warnings(const struct measurement *m, struct text *out)
 
     if (m->outcome.ending.status == STATUS_OK && has_two_clusters(m))
         json_string(&warnings, NULL, "the times fall into two clusters, and a median hides one");
-    if (!m->subject.kernel->snippet && IS_MISSING(work_amount(&m->subject, "ops")) &&
-        m->code.stepped <= LOOP_INSTRUCTIONS)
+    if (m->stepping.is_empty)
         json_string(&warnings, NULL,
                     "the timed loop is empty; if the compiler dropped its work, use BC_KEEP");
     if (m->outcome.ending.status == STATUS_OK && core_was_shared(m))
@@ -215,6 +224,7 @@ void result_write(const struct measurement *m, struct text *out)
     if (m->outcome.ending.status == STATUS_OK) {
         metrics_write(m, out);
         write_method(m, out);
+        write_model(&m->stepping.observer, out);
         if (m->versus.rival.kernel)
             versus_write(m, out);
         write_code(m, out);

@@ -40,7 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--qemu-args", metavar="ARGS", action="append", help="more arguments for QEMU")
     add("--serial-log", metavar="FILE", type=Path, help="add the serial port's output to FILE")
     add("--patience", metavar="SECONDS", type=positive,
-        help="the silence after which the machine is reset (default: 60 + 3 * timeout)")
+        help="the silence after which the machine is reset (default: 60 more than the "
+        "longest that a count may take)")
 
 
 def check_options(args: argparse.Namespace) -> None:
@@ -93,7 +94,7 @@ def boot_stick(args: argparse.Namespace, image: Path, timeout: float, folder: Pa
     evidence = {}
     try:
         boot.run_to_end(image, boot.Boots(
-            machine, cold, args.patience or (60 + 3 * timeout) * slowdown, serial))
+            machine, cold, args.patience or (60 + timeout) * slowdown, serial))
     except Unfinished:
         evidence["serial.log"] = serial.getvalue()
         raise

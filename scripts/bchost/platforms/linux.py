@@ -29,7 +29,9 @@ def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) 
     # The mirror is a file in memory. A pipe's reader would wake up while the program measures.
     with open(os.memfd_create("record"), "w+b") as mirror:
         try:
-            status = subprocess.run(command, stdout=mirror).returncode
+            # Otherwise a library's first call of each function would look it up inside a sample.
+            environment = {**os.environ, "LD_BIND_NOW": "1"}
+            status = subprocess.run(command, stdout=mirror, env=environment).returncode
         finally:
             run_folder.keep_program(built.program.linux, folder)
         mirror.seek(0)

@@ -4,7 +4,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -26,6 +26,10 @@ class Boots:
     serial_log: IO[bytes]
 
 
+class PluginRefused(Exception):
+    """QEMU did not start because of the plugin. The argument is what it said."""
+
+
 def run_files(image: Path, prefix: str = "") -> dict[str, bytes]:
     """The files of the image's first run whose names start with `prefix`."""
     return {Path(name).name: disk.read(image, name) for name in disk.names(image)
@@ -37,8 +41,14 @@ def run_to_end(image: Path, boots: Boots) -> None:
     steps = 0
     progress = Progress()
     while True:
-        with contextlib.closing(progress):
-            ending = _boot_once(image, boots, progress)
+        try:
+            with contextlib.closing(progress):
+                ending = _boot_once(image, boots, progress)
+        except PluginRefused as refusal:
+            print("barecycle: this QEMU refuses the plugin that counts instructions, so only the "
+                  f"first iterations are counted, by stepping ({refusal})", file=sys.stderr)
+            boots = replace(boots, machine=replace(boots.machine, plugin=False))
+            continue
         record = run_files(image, RECORD).get(RECORD, b"")
         types = [lines.type_of(line) for line in lines.intact(record)]
         if "end" in types:
@@ -61,6 +71,8 @@ def _boot_once(image: Path, boots: Boots, progress: "Progress") -> str:
                     raise kind(record["message"])
         finally:
             boots.serial_log.write(vm.serial)
+        if boots.machine.plugin and vm.refused_plugin():
+            raise PluginRefused(vm.messages().splitlines()[0])
         said = f" (QEMU said: {vm.messages().splitlines()[0]})" if vm.messages() else ""
         if boots.machine.kvm and not vm.ended and not vm.serial:
             return f"KVM could not start the firmware; leave out --kvm{said}"
@@ -73,11 +85,13 @@ def _boot_once(image: Path, boots: Boots, progress: "Progress") -> str:
 
 def _records(vm: qemu.Vm, patience: float) -> Iterator[Json]:
     """The record's lines as they reach the serial port, until the machine ends or is stuck."""
-    position, heard = 0, time.monotonic()
+    position, size, heard = 0, 0, time.monotonic()
     while True:
+        # In a long case, the only sign of life is a progress line that has no newline.
+        if len(vm.serial) > size:
+            size, heard = len(vm.serial), time.monotonic()
         if vm.wait_for(b"\n", 1, position):
             start, position = position, vm.serial.index(b"\n", position) + 1
-            heard = time.monotonic()
             for line in lines.intact(bytes(vm.serial[start:position])):
                 with contextlib.suppress(ValueError):
                     yield lines.decode(line)

@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from ..base import tools
+from ..base import places, tools
 from ..base.errors import BadInput, Unfinished
 
 PROGRAM = "qemu-system-x86_64"
+PLUGIN = "qemu-plugin.so"
 MONITOR_SECONDS = 60
 
 # OVMF's code and its variables, where Debian and Ubuntu, Fedora and Arch keep them.
@@ -35,6 +36,7 @@ class Machine:
     icount: int | None = None  # An instruction takes 2**icount ns.
     kvm: bool = False
     display: bool = True
+    plugin: bool = True  # Load the plugin that counts instructions. KVM has no use for it.
     firmware: tuple[Path, Path] | None = None
     hardware: tuple[str, ...] = ()  # More arguments for QEMU. They come last, so they win.
 
@@ -116,11 +118,20 @@ class Vm:
         self._messages.seek(0)
         return self._messages.read().decode(errors="replace").strip()
 
+    def refused_plugin(self) -> bool:
+        """Whether QEMU has ended because it has no plugins, or does not accept ours."""
+        return self.ended and not self.serial and "plugin" in self.messages()
+
     def kill(self) -> None:
         """Cuts the power."""
         self.process.kill()
         self.process.wait()
         self._listener.join()
+
+
+def _plugin(machine: Machine) -> list[str]:
+    file = str(places.parts() / PLUGIN).replace(",", ",,")
+    return ["-plugin", f"file={file}"] if machine.plugin and not machine.kvm else []
 
 
 def _drive(path: Path, options: str) -> list[str]:
@@ -145,7 +156,7 @@ def start(machine: Machine, image: Path, extra: Sequence[str] = (),
             *_drive(image, "if=none,id=stick,cache=unsafe" + (",readonly=on" if read_only else "")),
             "-chardev", "stdio,id=serial,signal=off", "-serial", "chardev:serial",
             "-chardev", f"socket,id=qmp,fd={far_monitor.fileno()}", "-mon", "qmp,mode=control",
-            *machine.arguments(), *extra,
+            *_plugin(machine), *machine.arguments(), *extra,
         ]
         # The serial port writes byte by byte. A socket is full after a few hundred such writes, and
         # firmware then gives up within milliseconds; a pipe holds 64 KiB.

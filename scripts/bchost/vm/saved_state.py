@@ -87,7 +87,7 @@ def _find_or_save(machine: qemu.Machine) -> Path:
         for old in sorted(folder.glob("*.state"), key=lambda s: -s.stat().st_mtime)[STATES_KEPT:]:
             old.unlink(missing_ok=True)
         new = folder / f"{name}.new.state"
-        _save(machine, stub, new)
+        _save(dataclasses.replace(machine, plugin=False), stub, new)
         return new.rename(folder / f"{name}.{_checksum(new)}.state")
 
 
@@ -100,7 +100,7 @@ def start(machine: qemu.Machine, image: Path, extra: Sequence[str] = (),
             state = _find_or_save(machine)
             incoming = ["-incoming", f"exec:cat {shlex.quote(str(state))}", *_signal(go=True)]
             vm = stack.enter_context(qemu.start(machine, image, [*incoming, *extra], read_only))
-            if not _resumes(vm, held="-S" in extra):
+            if not _resumes(vm, held="-S" in extra) and not vm.refused_plugin():
                 state.unlink(missing_ok=True)
                 raise Unfinished("the saved state did not resume")
         except (Unfinished, OSError):

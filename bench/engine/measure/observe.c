@@ -1,0 +1,167 @@
+/* One entry in which instructions are counted one by one. */
+#include "engine/measure/observe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/base/macros.h"
+#include "engine/base/memory.h"
+#include "engine/base/port_memory.h"
+#include "engine/inside/reads.h"
+#include "engine/plan/cache_shape.h"
+#include "engine/plan/keys.h"
+#include "engine/port/link.h"
+#include "engine/port/machine.h"
+#include "engine/port/port.h"
+
+#define TRACE_STEPS 50000 /* The budget where a counter has the count, and stepping only lists. */
+#define HARNESS_STEPS 64  /* Spent on entering and leaving a sample. */
+#define STEP_ALLOWANCE_US 50 /* Per step, added to the timeout. */
+
+static bool plugin_is_loaded(const struct setup *setup)
+{
+    bc_plugin.answered = false;
+    if (setup->machine->ring0 && setup->pmu->cpu.emulated)
+        plugin_tell(PLUGIN_HELLO);
+    return bc_plugin.answered;
+}
+
+static struct cache_shape shape_of(const struct job *job, enum key key, struct cache_shape shape)
+{
+    struct error ignored; /* The plan has been checked. */
+
+    if (job->settings[key])
+        cache_shape_parse(job->settings[key]->value, &shape, &ignored);
+    return shape;
+}
+
+void observer_init(struct observer *observer, const struct setup *setup,
+                   const struct event_plan *plan)
+{
+    uint64_t steps = setup->machine->default_steps;
+    bool by_plugin = plugin_is_loaded(setup);
+
+    if (events_counted(plan, "instructions"))
+        steps = MIN(steps, TRACE_STEPS);
+    *observer = (struct observer){
+        .by_plugin = by_plugin,
+        .models_caches = by_plugin && (events_find(plan, "l1d-misses") >= 0 ||
+                                       events_find(plan, "llc-misses") >= 0),
+        .models_branches = by_plugin && events_find(plan, "branch-misses") >= 0,
+        .l1d = shape_of(setup->job, KEY_L1D, STANDARD_L1D),
+        .llc = shape_of(setup->job, KEY_LLC, STANDARD_LLC),
+        .steps = (uint64_t)job_number(setup->job, KEY_STEPS, (int64_t)steps),
+    };
+}
+
+/* The list is not zeroed, as it is large and most cases use little of it. */
+void observation_init(struct observation *observation)
+{
+    observation->executions = port_resize(NULL, MAX_EXECUTIONS * sizeof(struct execution));
+}
+
+void observation_free(struct observation *observation)
+{
+    release(observation->executions);
+}
+
+/* It is generous, since whether a case has a count must not depend on how busy the host is. */
+static uint64_t timeout_ms(const struct job *job, uint64_t steps)
+{
+    return 10 * (uint64_t)job_number(job, KEY_TIMEOUT, 0) + 10000 +
+           2 * steps * STEP_ALLOWANCE_US / 1000;
+}
+
+uint64_t longest_entry_ms(const struct job *job)
+{
+    return timeout_ms(job, (uint64_t)job_number(job, KEY_STEPS, RING0_STEPS));
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct execution *a = left, *b = right;
+
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+size_t trace_to_list(const struct trace *trace, struct execution *list)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < TRACE_SLOTS; i++)
+        if (trace->slots[i].count > 0)
+            list[count++] = (struct execution){trace->slots[i].address, trace->slots[i].count};
+    qsort(list, count, sizeof *list, compare_addresses);
+    return count;
+}
+
+static void prepare_plugin(const struct observer *observer, uint64_t iterations,
+                           struct order *order)
+{
+    order->plugin_flags = observer->models_caches ? PLUGIN_FLAGS_CACHES : PLUGIN_FLAGS_COUNTING;
+    bc_plugin.request = (struct plugin_request){
+        .iterations = iterations,
+        .models_caches = observer->models_caches,
+        .models_branches = observer->models_branches,
+        .l1d = observer->l1d,
+        .llc = observer->llc,
+        .image_start = (uintptr_t)bc_image_start,
+        .text_start = (uintptr_t)bc_text_start,
+        .text_end = (uintptr_t)bc_text_end,
+        .harness_start = (uintptr_t)bc_reads_text_start,
+        .harness_end = (uintptr_t)bc_reads_text_end,
+    };
+    if (order->kernel->snippet)
+        bc_plugin.request.snippet = *order->kernel->snippet;
+    plugin_tell(PLUGIN_PREPARE);
+}
+
+static void collect_from_plugin(struct observation *observation)
+{
+    plugin_tell(PLUGIN_COLLECT);
+    observation->tally = bc_plugin.tally;
+    observation->has_executions = bc_plugin.execution_count <= MAX_EXECUTIONS;
+    observation->execution_count = observation->has_executions ? bc_plugin.execution_count : 0;
+    memcpy(observation->executions, bc_plugin.executions,
+           observation->execution_count * sizeof(struct execution));
+}
+
+static void collect_from_stepper(struct observation *observation)
+{
+    observation->tally = bc_mailbox.report.tally;
+    observation->has_executions = !bc_mailbox.trace.full;
+    observation->execution_count = trace_to_list(&bc_mailbox.trace, observation->executions);
+}
+
+bool observe(const struct observer *observer, const struct setup *setup,
+             const struct subject *subject, uint64_t iterations, bool longer,
+             struct observation *observation, struct case_outcome *outcome, struct error *problem)
+{
+    struct order *order = entry_new_order(setup, subject, TASK_STEP);
+    bool once = subject_runs_once(subject);
+    struct ending ending;
+
+    order->iterations = once ? 1 : iterations;
+    order->samples = once ? (unsigned)iterations : 1;
+    order->longer = longer;
+    order->steps = (longer ? 2 : 1) * (observer->steps + HARNESS_STEPS);
+    order->timeout_ms = timeout_ms(setup->job, observer->by_plugin ? 0 : observer->steps);
+    if (observer->by_plugin)
+        prepare_plugin(observer, iterations, order);
+    else
+        memset(&bc_mailbox.trace, 0, sizeof bc_mailbox.trace);
+
+    entry_try(&(struct counting){.pmu = setup->pmu}, outcome, &ending);
+    (observer->by_plugin ? collect_from_plugin : collect_from_stepper)(observation);
+    observation->stretches = bc_mailbox.report.stretches;
+    observation->out_of_steps = bc_mailbox.report.out_of_steps;
+    if (ending.status != STATUS_OK)
+        return error_set(problem, "while its instructions were counted: %s", ending.reason);
+    return !observation->out_of_steps || observer_refuse(observer, problem);
+}
+
+bool observer_refuse(const struct observer *observer, struct error *problem)
+{
+    return error_set(problem, "an iteration is too long for the step budget (steps = %llu)",
+                     (unsigned long long)observer->steps);
+}

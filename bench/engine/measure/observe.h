@@ -1,0 +1,56 @@
+/* One entry in which instructions are counted one by one, by the QEMU plugin or by the trap flag.
+ */
+#ifndef ENGINE_MEASURE_OBSERVE_H
+#define ENGINE_MEASURE_OBSERVE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "engine/base/error.h"
+#include "engine/measure/entry.h"
+#include "engine/measure/event_list.h"
+#include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "engine/plan/plan.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/plugin.h"
+#include "engine/port/tally.h"
+
+/* How to count. It is the same for all such entries of a case. */
+struct observer {
+    bool by_plugin;
+    bool models_caches, models_branches;
+    struct cache_shape l1d, llc;
+    uint64_t steps; /* For the trap flag: the longest iteration that is counted. */
+};
+
+struct observation {
+    struct tally tally;
+    uint64_t stretches; /* How often counting was started. */
+    bool out_of_steps;
+    bool has_executions;          /* False if there were too many instructions to list. */
+    struct execution *executions; /* Sorted by address. */
+    size_t execution_count;
+};
+
+void observer_init(struct observer *observer, const struct setup *setup,
+                   const struct event_plan *plan);
+void observation_init(struct observation *observation);
+void observation_free(struct observation *observation);
+
+/* Counts so many iterations, of a snippet's longer form if `longer`. If it returns false, `problem`
+ * says why; the case itself goes on. */
+bool observe(const struct observer *observer, const struct setup *setup,
+             const struct subject *subject, uint64_t iterations, bool longer,
+             struct observation *observation, struct case_outcome *outcome, struct error *problem);
+
+/* Says that an iteration does not fit the trap flag's budget, and returns false. */
+bool observer_refuse(const struct observer *observer, struct error *problem);
+
+/* The longest that any entry of this job may take, so that a host knows when a machine is stuck. */
+uint64_t longest_entry_ms(const struct job *job);
+/* Sorts the slots of a trace that are in use into `list`, and returns how many there are. */
+size_t trace_to_list(const struct trace *trace, struct execution *list);
+
+#endif

@@ -1,0 +1,269 @@
+/* Counts that need no counter: how many iterations to observe, and the mean over them. */
+#include "engine/measure/stepping.h"
+
+#include <string.h>
+
+#include "engine/base/macros.h"
+#include "engine/catalog/kernels.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/port/link.h"
+
+/* Work that is done once in 4,096 iterations cannot hide in the first of these, and the second has
+ * its share right to 1.6%. */
+#define UNIFORM_ITERATIONS 16384
+#define UNEVEN_ITERATIONS 262144
+/* Long iterations get fewer, so that a count takes about so many instructions. */
+#define UNIFORM_EFFORT 0x1p24
+#define UNEVEN_EFFORT 0x1p27
+/* Where counting stops between iterations, what runs meanwhile may take any time. */
+#define INTERRUPTED_ITERATIONS 64
+#define GROWTH 128          /* Of N, from one entry to the next. */
+#define LONE_EFFORT 0x1p30  /* An iteration that is longer is not compared with another. */
+#define DEFAULT_STEPS 50000 /* What the trap flag spends on further iterations, by default. */
+#define LISTING_STEPS 6000  /* The same where a counter has the count. */
+#define WARM_MODEL_FROM 16  /* Fewer iterations are so long that one warms a model. */
+#define LOOP_INSTRUCTIONS 2
+
+static const char *const keys[TALLY_KINDS] = {
+    "instructions", "loads", "stores", "branches", "l1d-misses", "llc-misses", "branch-misses"};
+
+/* Each stretch of counting ends with the call of bc_stop_(), which is not the kernel's work. */
+static const uint64_t stop_call[TALLY_KINDS] = {
+    [TALLY_INSTRUCTIONS] = 1, [TALLY_STORES] = 1, [TALLY_BRANCHES] = 1};
+
+void stepping_init(struct stepping *stepping)
+{
+    observation_init(&stepping->shorter);
+    observation_init(&stepping->longer);
+    observation_init(&stepping->difference);
+}
+
+void stepping_free(struct stepping *stepping)
+{
+    observation_free(&stepping->shorter);
+    observation_free(&stepping->longer);
+    observation_free(&stepping->difference);
+}
+
+enum tallied stepping_kind(const struct stepping *stepping, const char *key)
+{
+    for (enum tallied kind = 0; kind < (stepping->observer.by_plugin ? TALLY_KINDS : 1); kind++)
+        if (strcmp(key, keys[kind]) == 0)
+            return kind;
+    return TALLY_KINDS;
+}
+
+static bool has_models(const struct stepping *stepping)
+{
+    return stepping->observer.models_caches || stepping->observer.models_branches;
+}
+
+static uint64_t copies_of(const struct subject *subject)
+{
+    return subject->kernel->snippet ? subject->kernel->snippet->copies : 1;
+}
+
+/* The iterations that a count should cover, going by an observation of `seen` of them. */
+static uint64_t enough(const struct subject *subject, const struct observation *last, uint64_t seen,
+                       bool uniform, double budget)
+{
+    double effort = (double)last->tally.effort / (double)seen;
+    bool interrupted = subject_runs_once(subject) || last->stretches > 1;
+    uint64_t fixed = subject_runs_once(subject) ? 0 : fixed_iterations(subject->kernel);
+    uint64_t most = (uniform ? UNIFORM_ITERATIONS : UNEVEN_ITERATIONS) / copies_of(subject);
+    uint64_t count = !budget && effort < LONE_EFFORT && !subject->kernel->snippet ? 2 : 1;
+
+    if (fixed && (!budget || (double)fixed * effort <= budget))
+        return fixed;
+    most = fixed ? fixed : interrupted ? INTERRUPTED_ITERATIONS : most;
+    budget = budget ? budget : uniform ? UNIFORM_EFFORT : UNEVEN_EFFORT;
+    while (2 * count <= most && 2 * (double)count * effort <= budget)
+        count *= 2;
+    return count;
+}
+
+/* The steps that the trap flag may spend on a sample; 0 for the plugin, which has no such limit. */
+static double step_budget(const struct stepping *stepping, const struct setup *setup,
+                          const struct event_plan *plan)
+{
+    uint64_t most = events_counted(plan, "instructions") ? LISTING_STEPS : DEFAULT_STEPS;
+    uint64_t half = stepping->observer.steps / 2 + 1;
+
+    if (stepping->observer.by_plugin)
+        return 0;
+    return (double)(setup->job->settings[KEY_STEPS] ? half : MIN(half, most));
+}
+
+static void subtract_executions(struct observation *difference, const struct observation *longer,
+                                const struct observation *shorter)
+{
+    const struct execution *less = shorter->executions, *end = less + shorter->execution_count;
+
+    difference->has_executions = longer->has_executions && shorter->has_executions;
+    difference->execution_count = 0;
+    for (size_t i = 0; i < longer->execution_count; i++) {
+        struct execution execution = longer->executions[i];
+
+        while (less < end && less->address < execution.address)
+            less++;
+        if (less < end && less->address == execution.address)
+            execution.count -= less->count;
+        if (execution.count > 0)
+            difference->executions[difference->execution_count++] = execution;
+    }
+}
+
+/* A snippet has no branch between its copies by which to tell them apart. They count as uniform if
+ * each of its instructions ran exactly once in each. */
+static bool is_uniform(const struct stepping *stepping, const struct subject *subject)
+{
+    const struct observation *difference = &stepping->difference;
+    uint64_t stride = stepping->longer.tally.stride;
+
+    if (!subject->kernel->snippet)
+        return stride && stride * stepping->next == difference->tally.cost;
+    for (size_t i = 0; i < difference->execution_count; i++)
+        if ((uint64_t)difference->executions[i].count != stepping->iterations)
+            return false;
+    return difference->has_executions && difference->tally.cost % stepping->iterations == 0;
+}
+
+static bool is_padding(uint32_t address)
+{
+    const unsigned char *code = (const unsigned char *)bc_image_start + address;
+
+    if ((const char *)code < bc_text_start || (const char *)code + 16 > bc_text_end)
+        return false;
+    for (int prefixes = 0; prefixes < 14 && (*code == 0x66 || *code == 0x2e); prefixes++)
+        code++;
+    return code[0] == 0x90 || (code[0] == 0x0f && code[1] == 0x1f);
+}
+
+/* A BC_ONCE kernel enters its loop at every iteration, through the NOPs that align it. */
+static bool is_empty(const struct stepping *stepping, const struct subject *subject)
+{
+    const struct observation *difference = &stepping->difference;
+    uint64_t instructions = difference->tally.counts[TALLY_INSTRUCTIONS];
+
+    for (size_t i = 0; subject_runs_once(subject) && i < difference->execution_count; i++)
+        if (is_padding(difference->executions[i].address))
+            instructions -= (uint64_t)difference->executions[i].count;
+    return !subject->kernel->snippet && instructions <= LOOP_INSTRUCTIONS * stepping->iterations;
+}
+
+static bool take_difference(struct stepping *stepping, const struct subject *subject)
+{
+    const struct observation *longer = &stepping->longer, *shorter = &stepping->shorter;
+    struct tally *tally = &stepping->difference.tally;
+    uint64_t stretches = longer->stretches - shorter->stretches;
+
+    if (longer->tally.counts[TALLY_INSTRUCTIONS] <
+        shorter->tally.counts[TALLY_INSTRUCTIONS] + stretches)
+        return error_set(&stepping->problem, "the kernel does not do the same work at every entry");
+    for (enum tallied kind = 0; kind < TALLY_KINDS; kind++) {
+        tally->counts[kind] =
+            longer->tally.counts[kind] - shorter->tally.counts[kind] - stretches * stop_call[kind];
+        stepping->per_operation[kind] =
+            (double)(int64_t)tally->counts[kind] / subject_operations(subject, stepping->next);
+    }
+    tally->cost = longer->tally.cost - shorter->tally.cost;
+    subtract_executions(&stepping->difference, longer, shorter);
+    stepping->iterations = stepping->next * copies_of(subject);
+    stepping->divisor = subject->kernel->snippet ? subject_operations(subject, stepping->next)
+                                                 : (double)stepping->next;
+    stepping->uniform = is_uniform(stepping, subject);
+    stepping->is_empty = is_empty(stepping, subject);
+    return true;
+}
+
+static bool is_wanted(const struct stepping *stepping, const struct setup *setup,
+                      const struct event_plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (stepping_kind(stepping, plan->events[i].key) != TALLY_KINDS)
+            return true;
+    return job_number(setup->job, KEY_PROFILE, 0) != PROFILE_NO;
+}
+
+static bool begin(struct stepping *stepping, const struct setup *setup,
+                  const struct event_plan *plan, const struct subject *subject)
+{
+    const struct observer *observer = &stepping->observer;
+
+    observer_init(&stepping->observer, setup, plan);
+    stepping->base = stepping->next = 1;
+    if (!is_wanted(stepping, setup, plan))
+        return false;
+    if (kernel_reads_in_registers(subject->kernel))
+        return error_set(&stepping->problem, "stepping touches memory, which this snippet forbids");
+    if (observer->by_plugin)
+        return true;
+    /* On real silicon the pilot shows that trying is hopeless. Emulated time varies too much. */
+    bool too_slow =
+        !setup->pmu->cpu.emulated && subject->iteration_ticks > 20.0 * (double)observer->steps;
+    return (observer->steps > 0 && !too_slow) || observer_refuse(observer, &stepping->problem);
+}
+
+/* After a longer entry has failed: tries fewer iterations if there is no count yet. */
+static bool retreat(struct stepping *stepping)
+{
+    if (stepping->iterations > 0 || stepping->next == 1)
+        return false;
+    stepping->next = MAX(stepping->next / 8, 1);
+    stepping->is_last = true;
+    return true;
+}
+
+/* After a count: chooses the next N, or returns false if this one stands. */
+static bool go_further(struct stepping *stepping, const struct subject *subject, double budget)
+{
+    bool is_snippet = subject->kernel->snippet != NULL,
+         fixed = fixed_iterations(subject->kernel) > 1;
+    uint64_t covered = stepping->next, seen = is_snippet ? covered : stepping->base + covered;
+    uint64_t wanted = enough(subject, &stepping->longer, seen, stepping->uniform, budget);
+
+    stepping->first_only =
+        budget && covered < enough(subject, &stepping->longer, seen, stepping->uniform, 0);
+    /* Copies without a branch cannot differ, however many of them run. */
+    if (is_snippet && !budget && !fixed && !has_models(stepping) && stepping->uniform &&
+        stepping->difference.tally.counts[TALLY_BRANCHES] == 0)
+        return false;
+    if (stepping->is_last)
+        return false;
+    if (wanted > covered) {
+        stepping->next = fixed ? wanted : MIN(wanted, covered * GROWTH);
+        stepping->has_shorter = !is_snippet;
+        stepping->base = is_snippet ? stepping->next : 1;
+        return true;
+    }
+    /* A model starts empty. So that it is warm, the count is taken again after N more iterations.
+     */
+    stepping->is_last = true;
+    stepping->has_shorter = false;
+    stepping->base = covered;
+    return has_models(stepping) && !is_snippet && covered >= WARM_MODEL_FROM;
+}
+
+bool stepping_advance(struct stepping *stepping, const struct setup *setup,
+                      const struct event_plan *plan, const struct subject *subject, size_t entry,
+                      struct case_outcome *outcome)
+{
+    bool is_snippet = subject->kernel->snippet != NULL;
+
+    if (entry == 0 && !begin(stepping, setup, plan, subject))
+        return false;
+    double budget = step_budget(stepping, setup, plan);
+    if (!stepping->has_shorter) {
+        stepping->has_shorter = observe(&stepping->observer, setup, subject, stepping->base, false,
+                                        &stepping->shorter, outcome, &stepping->problem);
+        if (entry == 0 && stepping->has_shorter && !is_snippet)
+            stepping->next = MIN(enough(subject, &stepping->shorter, 1, true, budget), GROWTH);
+        return stepping->has_shorter;
+    }
+    uint64_t iterations = is_snippet ? stepping->next : stepping->base + stepping->next;
+    if (!observe(&stepping->observer, setup, subject, iterations, true, &stepping->longer, outcome,
+                 &stepping->problem))
+        return retreat(stepping);
+    return take_difference(stepping, subject) && go_further(stepping, subject, budget);
+}

@@ -1,0 +1,76 @@
+/* What counting instructions one by one finds in one entry. The stepper and the QEMU plugin both
+ * produce it. */
+#ifndef ENGINE_PORT_TALLY_H
+#define ENGINE_PORT_TALLY_H
+
+#include <barecycle.h>
+#include <stdint.h>
+
+/* The stepper can see only the first of these. The last three come from the plugin's models. */
+enum tallied {
+    TALLY_INSTRUCTIONS,
+    TALLY_LOADS,
+    TALLY_STORES,
+    TALLY_BRANCHES,
+    TALLY_L1D_MISSES,
+    TALLY_LLC_MISSES,
+    TALLY_BRANCH_MISSES,
+    TALLY_KINDS,
+};
+
+struct tally {
+    uint64_t counts[TALLY_KINDS];
+    uint64_t effort; /* Instructions, with a repeated string instruction counted at each repeat. */
+    uint64_t cost;   /* One number that changes if any count but those of the models does. */
+    uint64_t stride; /* The `cost` of each iteration if all had the same, or else 0. */
+};
+
+/* How often the instruction at an offset into the program ran. */
+struct execution {
+    uint32_t address;
+    int64_t count;
+};
+
+/* Watches one place in the code. A place that is passed once in each iteration shows what each
+ * iteration cost: the growth of the tally's `cost` from one visit to the next. */
+struct pace {
+    uint64_t visits, last_cost, stride;
+    uint64_t changes; /* How often `stride` differed from the one before. */
+};
+
+static inline void pace_visit(struct pace *pace, uint64_t cost)
+{
+    uint64_t stride = cost - pace->last_cost;
+
+    pace->changes += pace->visits++ > 1 && stride != pace->stride;
+    pace->stride = stride;
+    pace->last_cost = cost;
+}
+
+#define STRIDE_UNKNOWN UINT64_MAX
+
+/* Combines one more place with the stride found so far, which starts as STRIDE_UNKNOWN. The loop's
+ * own branch is always among the places that count, even if a compiler has peeled one iteration. */
+static inline uint64_t pace_combine(uint64_t stride, const struct pace *pace, uint64_t iterations)
+{
+    if (pace->visits < 2 || (pace->visits != iterations && pace->visits != iterations - 1))
+        return stride;
+    return !pace->changes && (stride == STRIDE_UNKNOWN || stride == pace->stride) ? pace->stride
+                                                                                  : 0;
+}
+
+/* Maps an address in any copy of a snippet to the same place in the first copy of its longer form.
+ * Returns 0 for the snippet's loop and its init. */
+static inline uint64_t snippet_fold(const struct bc_snippet_ *snippet, uint64_t address)
+{
+    uint64_t in_shorter = address - (uintptr_t)snippet->shorter_body;
+    uint64_t in_longer = address - (uintptr_t)snippet->longer_body;
+
+    if (in_shorter < snippet->shorter_copies * snippet->copy_bytes)
+        return (uintptr_t)snippet->longer_body + in_shorter % snippet->copy_bytes;
+    if (in_longer < (snippet->shorter_copies + snippet->copies) * snippet->copy_bytes)
+        return (uintptr_t)snippet->longer_body + in_longer % snippet->copy_bytes;
+    return 0;
+}
+
+#endif

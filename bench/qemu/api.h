@@ -1,0 +1,42 @@
+/* The part of QEMU's plugin interface that is used here. Debian's QEMU offers it, but ships no
+ * header. This is version 1 of the interface, which QEMU 6 to 8 accept. */
+#ifndef _BENCH_QEMU_API_H
+#define _BENCH_QEMU_API_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PLUGIN_API_VERSION 1
+#define EXPORTED __attribute__((visibility("default")))
+
+/* QEMU translates guest code in blocks, each of which has one way in and one way out. */
+struct qemu_plugin_tb;
+struct qemu_plugin_insn;
+
+enum { QEMU_PLUGIN_CB_NO_REGS = 0, QEMU_PLUGIN_MEM_RW = 3 };
+
+typedef void on_execution(unsigned cpu, void *data);
+typedef void on_memory(unsigned cpu, uint32_t info, uint64_t address, void *data);
+
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
+                                           void (*call)(uint64_t id, struct qemu_plugin_tb *tb));
+void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *tb, on_execution *call, int flags,
+                                          void *data);
+void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_plugin_insn *insn, on_execution *call,
+                                            int flags, void *data);
+void qemu_plugin_register_vcpu_mem_cb(struct qemu_plugin_insn *insn, on_memory *call, int flags,
+                                      int kinds, void *data);
+
+size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *tb);
+struct qemu_plugin_insn *qemu_plugin_tb_get_insn(const struct qemu_plugin_tb *tb, size_t index);
+size_t qemu_plugin_insn_size(const struct qemu_plugin_insn *insn);
+uint64_t qemu_plugin_insn_vaddr(const struct qemu_plugin_insn *insn);
+/* Where the instruction lies in QEMU's own memory; NULL if it is not in RAM. */
+void *qemu_plugin_insn_haddr(const struct qemu_plugin_insn *insn);
+bool qemu_plugin_mem_is_store(uint32_t info);
+
+/* QEMU calls this when it loads the plugin. */
+EXPORTED int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
+
+#endif

@@ -1,0 +1,35 @@
+/* The blocks of guest code that have been translated for counting, and adding up their runs. */
+#ifndef _BENCH_QEMU_BLOCKS_H
+#define _BENCH_QEMU_BLOCKS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "engine/port/plugin.h"
+#include "engine/port/tally.h"
+#include "qemu/decode.h"
+
+/* What each count adds to a tally's `cost`. The weights only need to make a tie unlikely. */
+#define COST_OF_LOAD 0x100003
+#define COST_OF_STORE 0x10000000007
+#define COST_OF_BRANCH 0x40000003b
+
+struct block {
+    uint64_t runs;
+    uint64_t cost;
+    struct pace *pace;         /* Shared by all blocks that end in the same instruction. */
+    uint64_t start, last, end; /* The addresses of its first and last instruction, and past that. */
+    enum branch branch;        /* Of the last instruction. */
+    uint64_t counts[TALLY_L1D_MISSES]; /* Of one run. */
+    uint64_t *addresses;               /* Of each instruction. */
+};
+
+/* Adds an instruction to a block that started zeroed. */
+void block_extend(struct block *block, uint64_t address, size_t length,
+                  const struct decoded *decoded);
+/* Keeps a block for as long as QEMU runs, and returns the copy. Any core's thread may call it. */
+struct block *blocks_keep(const struct block *block);
+/* Adds the runs of all blocks to the exchange's tally, lists its executions, and resets them. */
+void blocks_collect(const struct plugin_request *request, struct plugin_exchange *exchange);
+
+#endif
