@@ -5,6 +5,7 @@ import errno
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -173,6 +174,17 @@ def run(barecycle, inputs):
         print(done.stdout, done.stderr)  # pytest shows this if the test fails.
         return Outcome(done.returncode, done.stdout, done.stderr, folder / "out", records)
     return call
+
+
+@pytest.fixture
+def refusing_qemu(tmp_path):
+    """An environment whose QEMU fails to load the plugin, as one of another version does."""
+    (tmp_path / "bin").mkdir()
+    wrapper = tmp_path / "bin" / "qemu-system-x86_64"
+    wrapper.write_text('#!/bin/bash\nexec {} "${{@/qemu-plugin.so/none.so}}"\n'.format(
+        shutil.which("qemu-system-x86_64")))
+    wrapper.chmod(0o755)
+    return {"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
 
 
 @pytest.fixture

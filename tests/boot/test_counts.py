@@ -1,14 +1,12 @@
 """Counts without a PMU: the QEMU plugin, its models, and the stepper that stands in for it."""
 
-import os
 import random
-import shutil
 
 import pytest
 
 ALL = ("--events", "instructions,loads,stores,branches")
 
-# Every PERIOD-th call runs EXTRA turns of three instructions more, as a buffer does when it flushes.
+# Every so many iterations do extra turns of three instructions, as a buffer does when it flushes.
 AMORTISED = r'''
     #define AMORTISED(name, period, extra, ...)                                          \
         BC_BENCH(name, BC_ABOUT("") __VA_ARGS__) {                                       \
@@ -28,17 +26,6 @@ def amortised_cost(period, extra):
 
 def figures(result):
     return {name: metric.get("value") for name, metric in result["metrics"].items()}
-
-
-@pytest.fixture
-def refusing_qemu(tmp_path):
-    """An environment whose QEMU fails to load the plugin, as one of another version does."""
-    (tmp_path / "bin").mkdir()
-    wrapper = tmp_path / "bin" / "qemu-system-x86_64"
-    wrapper.write_text('#!/bin/bash\nexec {} "${{@/qemu-plugin.so/none.so}}"\n'.format(
-        shutil.which("qemu-system-x86_64")))
-    wrapper.chmod(0o755)
-    return {"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}
 
 
 def test_rare_work_is_in_the_mean_and_only_even_loops_are_uniform(run):
@@ -170,7 +157,8 @@ def test_the_models_miss_where_a_cache_or_a_predictor_must(run):
     assert result["metrics"]["llc-misses"]["source"] == "modelled"
     assert result["model"] == {"l1d": {"bytes": 48 << 10, "ways": 12, "line_bytes": 64},
                                "llc": {"bytes": 512 << 10, "ways": 16, "line_bytes": 64}}
-    assert [figures(done.records.result("flushed", flush=n))["llc-misses"] for n in (0, 1)] == [0, 10]
+    for flush, misses in (0, 0), (1, 10):
+        assert figures(done.records.result("flushed", flush=flush))["llc-misses"] == misses
     assert figures(done.records.result("coin", mask=0))["branch-misses"] == 0
     assert figures(done.records.result("coin", mask=1))["branch-misses"] == pytest.approx(0.5, 0.05)
 
@@ -196,7 +184,8 @@ def random_loop(generator, name):
         static uint64_t *at = turns + 1;
         BC_LOOP {{ __asm__ volatile(
             "mov %0, %%rsi; mov (%%rsi), %%rcx; 1: {"; ".join(text for text, *_ in body)};"
-            "dec %%rcx; jnz 1b; addq $8, %0" : "+m"(at) :: "rcx", "rdx", "rsi", "xmm0", "memory"); }}
+            "dec %%rcx; jnz 1b; addq $8, %0"
+            : "+m"(at) :: "rcx", "rdx", "rsi", "xmm0", "memory"); }}
     }}'''
     counted = turns[2:]  # The warm-up and the first iteration are left out.
     mean = sum(counted) / iterations

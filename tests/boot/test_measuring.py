@@ -16,10 +16,11 @@ def instructions(records, kernel, **params):
 
 
 def test_two_adds_are_two_instructions_and_emulated_cycles_are_absent(run, root):
-    done = run(root / "bench/examples/hash.c")
+    done = run(root / "bench/examples/hash.c", "--set", "rounds=20")
     metrics = done.records.result("two_adds")["metrics"]
     assert done.returncode == 0
-    assert metrics["instructions"] == {"source": "stepped", "value": 2, "ci": [2, 2]}
+    assert metrics["instructions"] == {"source": "stepped", "value": 2, "ci": [2, 2],
+                                       "iterations": 100, "uniform": True}
     assert metrics["cycles"]["source"] == "absent" and "value" not in metrics["cycles"]
     assert "emulator" in metrics["cycles"]["reason"]
     assert metrics["ticks"]["source"] == metrics["ns"]["source"] == "emulated"
@@ -46,11 +47,11 @@ def test_stepping_counts_exactly(run, on):
                       "inner_loop": 6, "no_stack": 1}
 
 
-def test_a_count_is_exact_right_up_to_the_step_budget(run):
+def test_a_count_is_exact_right_up_to_the_step_budget(run, refusing_qemu):
     done = run('''
         BC_BENCH(fits) { BC_LOOP { __asm__ volatile(".rept 998; nop; .endr"); } }
         BC_BENCH(too_long) { BC_LOOP { __asm__ volatile(".rept 1100; nop; .endr"); } }
-    ''', *QUICK, "--set", "steps=1000")
+    ''', *QUICK, "--set", "steps=1000", env=refusing_qemu)
     assert instructions(done.records, "fits") == 1000
     assert "steps = 1000" in done.records.result("too_long")["metrics"]["instructions"]["reason"]
 
@@ -59,7 +60,8 @@ def test_a_count_is_exact_right_up_to_the_step_budget(run):
 def test_a_kernel_that_stops_the_stepping_gets_no_count_rather_than_a_wrong_one(run, on):
     done = run('BC_ASM(flags, 4, "", "push 0x202; popfq");', *QUICK, on=on)
     metric = done.records.result("flags")["metrics"]["instructions"]
-    assert metric["source"] == "absent" and "cleared the trap flag" in metric["reason"]
+    assert metric["source"] == "absent"
+    assert {"linux": "cleared the trap flag", "qemu": "in RFLAGS"}[on] in metric["reason"]
 
 
 def test_under_icount_the_difference_removes_the_harness(make_image, boot):
