@@ -136,15 +136,41 @@ static inline __attribute__((always_inline)) uint64_t bc_next_(uint64_t left)
     else                                                                                       \
         __asm__ volatile("" : "+r,x"(variable))
 
+/* In C++ the function's name may be qualified, and so cannot be part of an identifier. The global
+ * name is then given to the assembler, in quotes that Clang adds by itself. */
+#ifdef __cplusplus
+#ifdef __clang__
+#define BC_SYMBOL_(text) __asm__(text)
+#else
+#define BC_SYMBOL_(text) __asm__("\"" text "\"")
+#endif
+#define BC_FUNCTION_KERNEL_(fn, suffix, ...) BC_NUMBERED_(__COUNTER__, #fn #suffix, __VA_ARGS__)
+#define BC_NUMBERED_(...) BC_NUMBERED_AS_(__VA_ARGS__)
+#define BC_NUMBERED_AS_(number, text, ...)                                                     \
+    static void bc_function_##number(struct bc *bc);                                           \
+    static const struct bc_attribute_ bc_attributes_##number[] = {                             \
+        BC_ATTRIBUTE_(BC_NEEDS_, "", ""), __VA_ARGS__};                                        \
+    namespace bc_numbered_ {                                                                   \
+    extern const struct bc_kernel_ kernel_##number BC_SYMBOL_("bc_kernel_" text);              \
+    const struct bc_kernel_ kernel_##number = {text, bc_function_##number, NULL,               \
+                                               bc_attributes_##number};                        \
+    }                                                                                          \
+    static const struct bc_kernel_ *bc_entry_##number                                          \
+        __attribute__((used, section("bc_kernels"))) = &bc_numbered_::kernel_##number;         \
+    static void bc_function_##number(struct bc *bc)
+#else
+#define BC_FUNCTION_KERNEL_(fn, suffix, ...) BC_BENCH_(, "", fn##suffix, __VA_ARGS__)
+#endif
+
 #define BC_FUNCTION_(fn, first, ...)                                                           \
-    BC_BENCH_(, "", fn##_latency, __VA_ARGS__)                                                 \
+    BC_FUNCTION_KERNEL_(fn, _latency, __VA_ARGS__)                                             \
     {                                                                                          \
         BC_AUTO_ bc_value_ = fn(first);                                                        \
         bc_value_ = (first);                                                                   \
         BC_LOOP { BC_PIN_(bc_value_); bc_value_ = fn(bc_value_); }                             \
         BC_PIN_(bc_value_);                                                                    \
     }                                                                                          \
-    BC_BENCH_(, "", fn##_throughput, __VA_ARGS__)                                              \
+    BC_FUNCTION_KERNEL_(fn, _throughput, __VA_ARGS__)                                          \
     {                                                                                          \
         BC_AUTO_ bc_input_ = fn(first);                                                        \
         bc_input_ = (first);                                                                   \

@@ -67,6 +67,7 @@ static void resolve_ifuncs(void)
 
 void bc_runtime_start(void)
 {
+    bc_mailbox.report.ending.in_start_up = true;
     start_libc();
     bc_start_clocks();
     bc_describe_core_to_libmvec();

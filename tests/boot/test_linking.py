@@ -110,10 +110,21 @@ def test_a_shared_library_is_used_on_linux_and_refused_in_the_image(run, root, t
     assert done.returncode == 2 and "lib/libmine.so is a shared library" in done.stderr
 
 
-@pytest.mark.parametrize("size, message", [("3UL << 30", "limit is 2 GiB")])
+@pytest.mark.parametrize("size, message", [("3UL << 30", "limit is 2 GiB"),
+                                           ("600 << 20", "pass a larger --memory")])
 def test_globals_too_large_to_load_are_refused_before_the_boot(run, size, message):
     done = run(f"char large[{size}]; BC_BENCH(k) {{ BC_LOOP {{ BC_TOUCH(large); }} }}")
     assert done.returncode == 2 and message in done.stderr
+
+
+@both
+def test_a_fault_before_the_kernel_starts_says_so(run, on):
+    done = run("""
+        __attribute__((constructor)) static void construct(void) { __builtin_trap(); }
+        BC_BENCH(a) { BC_LOOP { } }
+        BC_BENCH(b) { BC_LOOP { } }""", on=on)
+    assert [result["reason"].partition(", ")[2] for result in done.records.results] == [
+        "before the kernel started: invalid opcode"] * 2
 
 
 @both

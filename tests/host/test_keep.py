@@ -94,3 +94,14 @@ def test_a_kept_array_keeps_its_work_and_a_rival_may_be_named_by_a_macro(run):
     touched, kept = (done.records.result(f"fill_{n}")["metrics"]["instructions"]["value"]
                      for n in (1, 2))
     assert touched == kept > 4
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_function_may_have_a_qualified_name(run, compiler):
+    done = run("""
+        namespace fast { int mix(int x) { return x * 3; } }
+        namespace slow { int mix(int x) { return x * 1000 / 7; } }
+        BC_FUNCTION(fast::mix, 1); BC_FUNCTION(slow::mix, 1, BC_VERSUS(fast::mix_latency));""",
+               "--set", "rounds=1", "--events", "none", "--select", "*::mix_latency",
+               on="linux", suffix=".cpp", env={"CXX": compiler})
+    assert done.records.statuses == {"fast::mix_latency": "ok", "slow::mix_latency": "ok"}

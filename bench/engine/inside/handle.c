@@ -47,6 +47,7 @@ void bc_run_constructors(void)
     extern const constructor bc_constructors_start[], bc_constructors_end[];
     static char *arguments[] = {"barecycle", NULL};
 
+    report->ending.in_start_up = true;
     for (const constructor *at = bc_constructors_start; at != bc_constructors_end; at++)
         (*at)(1, arguments, environ);
     mxcsr = __builtin_ia32_stmxcsr() & ~(uint32_t)MXCSR_FLAGS;
@@ -57,6 +58,7 @@ void bc_carry_out_order(void)
 {
     struct bc bc = {.random = order->seed};
 
+    report->ending.in_start_up = false;
     __builtin_ia32_ldmxcsr(mxcsr);
     __asm__ volatile("fnclex; fldcw %0" : : "m"(x87_control));
     bc_seed_entropy(order->seed);

@@ -63,6 +63,18 @@ static void explain(struct ending *ending, uint64_t timeout_ms)
                  (unsigned long long)ending->address);
 }
 
+/* Otherwise every kernel would seem to have the same bug. */
+static void blame_start_up(struct ending *ending)
+{
+    char cause[sizeof ending->reason];
+
+    if (!ending->in_start_up || ending->status < STATUS_FAILED)
+        return;
+    memcpy(cause, ending->reason, sizeof cause);
+    snprintf(ending->reason, sizeof ending->reason,
+             "in a constructor or other start-up code, before the kernel started: %.180s", cause);
+}
+
 /* A kernel prints much the same at every entry. So only the first entry's output is kept, unless a
  * later entry fails. */
 static void keep_log(struct case_outcome *outcome, const struct report *report)
@@ -88,6 +100,7 @@ const char *entry_try(const struct counting *counting, struct case_outcome *outc
     sanitise(report);
     panic_explain(report);
     explain(&report->ending, timeout_ms);
+    blame_start_up(&report->ending);
     *ending = report->ending;
     keep_log(outcome, report);
     if (report->page_bytes && (!outcome->page_bytes || report->page_bytes < outcome->page_bytes))

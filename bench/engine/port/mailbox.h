@@ -72,6 +72,7 @@ struct ending {
     char reason[256];
     char kind[48]; /* Of a fault or timeout; else empty. */
     bool has_ip, has_address;
+    bool in_start_up; /* The C library or a constructor was running, and no kernel yet. */
     uint64_t ip, address;
     uint32_t frames[MAX_FRAMES];
     unsigned frame_count;

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base import signals
 from ..base.errors import BadInput, Unfinished
-from ..program import build, sources
+from ..program import build, footprint, sources
 from ..results import run_folder
 from ..stick import disk
 from ..vm import boot, qemu
@@ -73,6 +73,10 @@ def _machine(args: argparse.Namespace) -> qemu.Machine:
 
 
 def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
+    needed, memory = footprint.least_memory_mib(built.program.efi), _machine(args).memory
+    if needed > memory:
+        raise BadInput(f"the program's globals and data need about {needed} MiB to load, and the "
+                       f"machine has {memory}; pass a larger --memory, or use bc_alloc for arrays")
     cases, timeout = built.extent(plan)
     files = {disk.BOOT_FILE: built.program.efi.read_bytes(), disk.PLAN_FILE: plan.read_bytes()}
     image = built.folder / "stick.img"
