@@ -221,6 +221,20 @@ static const struct unit *find_unit(const char *text)
     return NULL;
 }
 
+bool pmu_is_name_in_unit(const char *text, unsigned *core_type)
+{
+    const struct unit *unit = find_unit(text);
+    const char *name = unit ? text + strlen(unit->prefix) : "", *end = strchr(name, '/');
+
+    if (!end || end == name || end[1] || strchr(name, '=') || strchr(name, ','))
+        return false;
+    for (size_t i = 0; i < LENGTH(terms); i++)
+        if (equals(trimmed(name, end), terms[i].name))
+            return false;
+    *core_type = unit->core_type;
+    return true;
+}
+
 static bool is_msr(const char *text)
 {
     return strncasecmp(text, "msr:", 4) == 0;

@@ -14,6 +14,10 @@ struct pmu_raw {
     char label[PMU_TEXT];
 };
 
+/* Says whether `text` is like cpu_core/cycles/, with a name in place of terms. If it is, this gives
+ * the unit's type of core, or 0 for any. */
+bool pmu_is_name_in_unit(const char *text, unsigned *core_type);
+
 /* Says whether `text` is meant as a raw event, even a malformed one, rather than as a name. */
 bool pmu_looks_raw(const char *text);
 

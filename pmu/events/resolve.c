@@ -9,6 +9,7 @@
 #include "pmu/cpu/identity.h"
 #include "pmu/events/encode.h"
 #include "pmu/events/msr_events.h"
+#include "pmu/events/perf_spelling.h"
 #include "pmu/events/portable.h"
 #include "pmu/events/raw.h"
 #include "pmu/events/suggest.h"
@@ -51,6 +52,7 @@ static void explain_unknown(const char *text, char *error, size_t error_size)
 
 bool pmu_check_event(const char *text, char *error, size_t error_size)
 {
+    struct pmu_spelling plain = pmu_unwrap(text);
     struct pmu_raw raw;
     char name[PMU_TEXT];
 
@@ -59,6 +61,7 @@ bool pmu_check_event(const char *text, char *error, size_t error_size)
                  PMU_TEXT - 1);
         return false;
     }
+    text = plain.event;
     if (pmu_looks_raw(text))
         return pmu_parse_raw(text, &raw, error, error_size);
     spell_as_vendor(text, name);
@@ -68,13 +71,30 @@ bool pmu_check_event(const char *text, char *error, size_t error_size)
     return false;
 }
 
+static void mark_for_other_cores(struct pmu_event *event, unsigned core_type)
+{
+    pmu_absent(event, "it is meant for the %s-cores of a hybrid processor",
+               core_type == CORE_TYPE_BIG ? "P" : "E");
+}
+
+/* Every core of a processor that is not a hybrid counts as a P-core. */
+static bool is_of_type(const struct pmu *pmu, unsigned wanted)
+{
+    return !wanted || (wanted == CORE_TYPE_ATOM) == (pmu->cpu.core_id >> 24 == CORE_TYPE_ATOM);
+}
+
+static void keep_as_typed(const char *text, struct pmu_event *event)
+{
+    for (size_t i = 0; text[i] && i < PMU_TEXT - 1; i++)
+        event->key[i] = lower_case(text[i]);
+}
+
 static void resolve_raw(const struct pmu *pmu, const char *text, struct pmu_event *event)
 {
     unsigned core_type = pmu->cpu.core_id >> 24;
     struct pmu_raw raw;
 
-    for (size_t i = 0; text[i] && i < PMU_TEXT - 1; i++)
-        event->key[i] = lower_case(text[i]);
+    keep_as_typed(text, event);
     if (!pmu_parse_raw(text, &raw, event->reason, sizeof event->reason))
         return;
     memcpy(event->label, raw.label, sizeof event->label);
@@ -83,17 +103,24 @@ static void resolve_raw(const struct pmu *pmu, const char *text, struct pmu_even
     else
         pmu_encode(pmu, &raw.request, event);
     if (raw.core_type && raw.core_type != core_type)
-        pmu_absent(event, "it is meant for the %s-cores of a hybrid processor",
-                   raw.core_type == CORE_TYPE_BIG ? "P" : "E");
+        mark_for_other_cores(event, raw.core_type);
 }
 
 size_t pmu_resolve(const struct pmu *pmu, const char *text, struct pmu_event out[PMU_MAX_GROUP])
 {
-    int portable = pmu_find_portable(text);
+    struct pmu_spelling plain = pmu_unwrap(text);
+    int portable = pmu_find_portable(plain.event);
 
     memset(out, 0, PMU_MAX_GROUP * sizeof *out);
     for (size_t i = 0; i < PMU_MAX_GROUP; i++)
         out[i].scale = 1;
+    /* It keeps its unit in its key, so as not to hide the same event of the other unit. */
+    if (!is_of_type(pmu, plain.core_type)) {
+        keep_as_typed(text, out);
+        mark_for_other_cores(out, plain.core_type);
+        return 1;
+    }
+    text = plain.event;
     if (portable == GROUP_TOPDOWN)
         return pmu_resolve_topdown(pmu, out);
     if (portable == GROUP_ENERGY)

@@ -25,6 +25,30 @@ TEST(aliases_and_any_letter_case_give_one_key)
     assert_string_equal(resolved("R08D1")->key, "r08d1");
 }
 
+TEST(perfs_modifiers_groups_and_units_name_the_same_event)
+{
+    static const char *const spellings[] = {"cycles:u",    "cycles:upp",       "{cycles",
+                                            "cycles}",     "cycles:u}",        "{ cycles }:u",
+                                            "cpu/cycles/", "cpu_core/cycles/", "cpu_core/cycles/u"};
+    char error[256];
+
+    become_probed("alderlake-p");
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        assert_true(pmu_check_event(spellings[i], error, sizeof error));
+        assert_string_equal(resolved(spellings[i])->key, "cycles");
+        assert_string_equal(rig.events->reason, "");
+    }
+    assert_int_equal(resolved("r01d1:u")->config, 0x01d1);
+    assert_int_equal(resolved("cpu/event=0xd1,umask=1/u")->config, 0x01d1);
+    assert_has(resolved("cpu_atom/cycles/")->reason, "E-cores");
+    assert_string_equal(rig.events->key, "cpu_atom/cycles/");
+    become_probed("lunarlake-e");
+    assert_has(resolved("cpu_core/cycles/")->reason, "P-cores");
+    assert_string_equal(resolved("cpu_atom/cycles/")->key, "cycles");
+    become_probed("zen3");
+    assert_string_equal(resolved("cpu_core/cycles/")->reason, "");
+}
+
 TEST(every_raw_form_reaches_the_select)
 {
     become_probed("skylake");
@@ -57,12 +81,12 @@ TEST(bad_names_are_refused_with_their_cause)
     assert_has(complaint_about("mem_load_retird.l1_miss"), "mean `MEM_LOAD_RETIRED.L1_MISS`");
     assert_has(complaint_about("mem-load-retired"), "mean `MEM_LOAD_RETIRED.");
     assert_has(complaint_about("no-such-thing-at-all"), "barecycle events");
-    assert_has(complaint_about("cycles:u"), "leave out perf's modifiers");
+    assert_has(complaint_about("cycles:k"), "leave out perf's modifiers");
     assert_has(complaint_about(""), "unknown event");
     assert_has(complaint_about("r01g1"), "hex digits");
     assert_has(complaint_about("r11112222333344445"), "hex digits");
     assert_has(complaint_about("cpu/event=0xc0"), "end with `/`");
-    assert_has(complaint_about("cpu/event=0xc0/u"), "nothing may follow");
+    assert_has(complaint_about("cpu/event=0xc0/x"), "nothing may follow");
     assert_has(complaint_about("cpu/umask=1/"), "needs `event=`");
     assert_has(complaint_about("cpu/event=c0/"), "hex starts with 0x");
     assert_has(complaint_about("cpu/event/"), "needs a number");
@@ -261,6 +285,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aliases_and_any_letter_case_give_one_key),
+        cmocka_unit_test(perfs_modifiers_groups_and_units_name_the_same_event),
         cmocka_unit_test(every_raw_form_reaches_the_select),
         cmocka_unit_test(a_name_of_the_users_own_becomes_the_label),
         cmocka_unit_test(bad_names_are_refused_with_their_cause),

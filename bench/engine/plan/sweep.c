@@ -156,12 +156,51 @@ static bool check_distinct(const struct sweep *sweep, struct error *error)
     return distinct;
 }
 
+/* Reads digits in groups of three, as in 65,536, and returns their end. `*value` is 0 for any other
+ * list. */
+static const char *scan_grouped(const char *at, uint64_t *value)
+{
+    const char *end = number_scan(at, 10, 999, value), *next;
+    size_t groups = 0;
+
+    for (uint64_t group; end && *end == ',' && groups < 5; groups++, end = next) {
+        next = number_scan(end + 1, 10, 999, &group);
+        if (next != end + 4)
+            break;
+        *value = *value * 1000 + group;
+    }
+    if (groups == 0 || (*end && !strchr(" \t.", *end) && strncmp(end, ", ", 2) != 0))
+        *value = 0;
+    return end;
+}
+
+/* 64,128 is a list, but 65,536 and 24,576 are sizes: 1 or 3 times a power of two. */
+static bool check_separators(const char *text, struct error *error)
+{
+    for (const char *at = text; *at; at++) {
+        uint64_t value;
+
+        if (!is_digit(*at, 10) || (at > text && !strchr(" \t.", at[-1])))
+            continue;
+        const char *end = scan_grouped(at, &value);
+        uint64_t odd = value ? value >> __builtin_ctzll(value) : 0;
+        if (odd == 1 || odd == 3)
+            return error_set(error,
+                             "'%.*s' looks like one number; write %llu without thousands "
+                             "separators, or put a space after each comma of a list",
+                             (int)(end - at), at, (unsigned long long)value);
+    }
+    return true;
+}
+
 bool sweep_parse(const char *text, struct sweep *sweep, struct error *error)
 {
     char item[MAX_ITEM];
     struct range range;
 
     *sweep = (struct sweep){0};
+    if (!check_separators(text, error))
+        return false;
     while (list_next(&text, item))
         if (!parse_range(item, &range, error) || !add_range(sweep, &range, error))
             return false;
