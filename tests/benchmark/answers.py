@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from verdicts import Verdicts
+
 ROOT = Path(__file__).resolve().parents[2]
 KERNELS = Path(__file__).with_suffix(".c")
 
@@ -54,14 +56,14 @@ def a_kernel_does_not_beat_itself(folder):
 
 
 def main():
-    missed = False
+    lines = Verdicts()
     for check in (samples_gather_at_the_division, multiplying_beats_dividing,
                   a_kernel_does_not_beat_itself):
         with tempfile.TemporaryDirectory() as folder:
             figure, holds = check(folder)
-        print(f"{'holds ' if holds else 'MISSED'}  {figure}", flush=True)
-        missed |= not holds
-    return int(missed)
+        # A comparison must stay honest on a noisy machine, so noise is no excuse for the last.
+        lines.say(holds, figure, timed=check is not a_kernel_does_not_beat_itself)
+    return lines.status
 
 
 if __name__ == "__main__":

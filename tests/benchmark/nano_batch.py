@@ -4,6 +4,7 @@
 import sys
 
 from rig import ROOT, Run, execute, new_folder
+from verdicts import Verdicts
 
 SMALL, LARGE = 200, 2000
 MOST_TIMES = 13  # For ten times the rows, with room for noise.
@@ -22,13 +23,15 @@ def seconds(rows):
 
 
 def main():
+    lines = Verdicts()
     seconds(1)  # Makes QEMU's saved state, if there is none.
     boot, small, large = seconds(1), seconds(SMALL), seconds(LARGE)
     times = (large - boot) / (small - boot)
-    print(f"{'holds ' if times <= MOST_TIMES else 'MISSED'}  a batch of {LARGE} snippets takes "
-          f"{large:.1f} s and one of {SMALL} {small:.1f} s: {times:.1f} times as long without the "
-          f"{boot:.1f} s that one row takes (at most {MOST_TIMES})")
-    return int(times > MOST_TIMES)
+    lines.say(times <= MOST_TIMES,
+              f"a batch of {LARGE} snippets takes {large:.1f} s and one of {SMALL} {small:.1f} s: "
+              f"{times:.1f} times as long without the {boot:.1f} s that one row takes "
+              f"(at most {MOST_TIMES})")
+    return lines.status
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SCRATCH = tempfile.TemporaryDirectory(prefix="barecycle-benchmark-")
 CPU = max(os.sched_getaffinity(0))  # Every tool is measured on this one.
+RESULTS = []  # Of all runs in the present part, whose warnings tell of noise.
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Run:
         lines = (self.folder / "results.jsonl").read_text().splitlines()
         self.header, *records = map(json.loads, lines)
         self.results = [record for record in records if record["type"] == "result"]
+        RESULTS.extend(self.results)
 
     def figures(self, metric):
         """By kernel. A figure that is absent ends the benchmark with its reason."""

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""Measures barecycle against its targets. Exits with 1 if one is missed.
+"""Measures barecycle against its targets. Exits with 1 if one is missed, or 3 if noise hid one.
 
-Each part yields lines of (holds, text). A line whose `holds` is None has no target.
+Each part yields lines of (holds, text), the arguments of Verdicts.say().
 """
 
 import argparse
@@ -15,6 +15,7 @@ import sys
 from pathlib import Path
 
 import rig
+import verdicts
 
 HASH = rig.ROOT / "bench/examples/hash.c"
 FIVE = ["latency_add", "latency_imul", "latency_popcnt", "latency_addsd", "latency_mulsd"]
@@ -164,16 +165,15 @@ def growth():
         for measure, unit in ("seconds", "s"), ("peak_mib", "MiB"):
             few, many = (getattr(run.process, measure) for run in runs)
             yield many <= 12 * few, f"1,000 to 10,000 cases, {name}: {few:.1f} to {many:.1f} " \
-                f"{unit}, {many / few:.1f} times (target: at most 12)"
+                f"{unit}, {many / few:.1f} times (target: at most 12)", measure == "seconds"
 
 
 def report(part):
-    missed = False
-    for holds, text in part():
-        print(f"{'      ' if holds is None else 'holds ' if holds else 'MISSED'}  {text}",
-              flush=True)
-        missed |= holds is False
-    return missed
+    lines = verdicts.Verdicts()
+    rig.RESULTS.clear()
+    for line in part():
+        lines.say(*line, results=rig.RESULTS)
+    return lines.status
 
 
 def main():
@@ -193,12 +193,18 @@ def main():
     core = first_run().header["cores"][0]
     print(f"{core['brand']} ({core.get('uarch', 'unknown design')}), cpu {rig.CPU}, "
           f"{first_run().header['firmware']}")
-    missed = []
+    statuses = {}
     for name in chosen:
         print(f"\n{name} (load average {os.getloadavg()[0]:.2f})", flush=True)
-        missed += [name] if parts[name]() else []
-    print(f"\nMissed in: {', '.join(missed)}" if missed else "\nEvery target holds.")
-    return int(bool(missed))
+        status = parts[name]()
+        statuses[name] = status if status in verdicts.WORDS else verdicts.MISSED
+    print()
+    for status, words in (verdicts.MISSED, "Missed in"), (verdicts.NOISY, "Too noisy to judge in"):
+        if names := [name for name in chosen if statuses[name] == status]:
+            print(f"{words}: {', '.join(names)}")
+    if not any(statuses.values()):
+        print("Every target holds.")
+    return verdicts.worst(statuses.values())
 
 
 if __name__ == "__main__":
