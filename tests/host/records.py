@@ -21,8 +21,9 @@ def counted(value, spread=0.0, source="counted"):
             "rounds": [value - spread, value, value, value, value, value + spread]}
 
 
-def stepped(value):
-    return {"source": "stepped", "value": value, "ci": [value, value]}
+def stepped(value, **fields):
+    return {"source": "stepped", "value": value, "ci": [value, value], "iterations": 4096,
+            "uniform": True, **fields}
 
 
 def absent(reason):

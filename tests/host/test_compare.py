@@ -1,5 +1,6 @@
 """compare gives verdicts only where the evidence allows, and its gate never passes blindly."""
 
+import os
 import random
 
 import pytest
@@ -123,3 +124,58 @@ def test_a_job_on_one_core_matches_whichever_core_was_chosen(compare):
     status, text = compare(record(exact(10), exact(20, cpu=1)),
                            record(exact(10), exact(21, cpu=1)), *GATE)
     assert status == 1 and "k cpu=1 20 21" in text
+
+
+def test_nothing_judged_is_not_called_no_regression(compare):
+    _, text = compare(boots(100), boots(150))
+    assert "nothing could be judged" in text and "run --repeat 3" in text
+    assert "no regression" not in text
+    _, text = compare(record(exact(1), case("t")), record(exact(1), case("t")))
+    assert "no regression in the 1 of 2 that could be judged" in text
+
+
+@pytest.mark.parametrize("hour", ["12", "11"])
+def test_a_side_is_the_build_measured_last_whatever_its_folders_number(barecycle, tmp_path, hour):
+    save(tmp_path / "old/results.jsonl", record(exact(10)))
+    for folder, count, at in ("5", 10, "11"), ("1", 100, hour):
+        path = save(tmp_path / "new" / folder / "results.jsonl",
+                    record(exact(count), build=f"b{count}", time=f"2026-01-31T{at}:00:00"))
+        os.utime(path, (0, count if hour == "11" else 0))  # It decides within one second.
+    done = barecycle("compare", "old", "new", *GATE)
+    assert done.returncode == 1 and "left out of new: 1 run of the earlier build b10" in done.stdout
+
+
+def test_copies_of_a_run_count_once(compare):
+    status, text = compare(boots(100) * 3, boots(150) * 3)
+    assert status == 0 and "not 1 and 1" in text and "left out of old: 2 copies" in text
+
+
+def test_another_plan_compiler_or_declared_work_is_pointed_out(compare):
+    _, text = compare(
+        record(exact(1, work={"ops": 8}), plan="rounds = 20\nmenu = 5\n", firmware="A"),
+        record(exact(1, work={"ops": 64}), plan="rounds = 20\n[*]\nrounds = 5\n", firmware="B"))
+    assert "different plans: old rounds = 20; new rounds = 5 " in text
+    assert "k: note: different work declared for an iteration: old 8 ops; new 64 ops" in text
+    assert "different firmware or Linux releases: old A; new B" in text
+
+
+def test_means_and_modelled_counts_are_judged_with_what_they_cover(compare):
+    def side(count, iterations, kib, **fields):
+        misses = {"source": "modelled", "value": count, "iterations": iterations}
+        mean = stepped(count, iterations=iterations, uniform=False, **fields)
+        return record(case("k", {"instructions": mean, "l1d-misses": misses},
+                           model={"l1d": {"bytes": kib << 10}}))
+
+    old, new = side(11, 64, 32, first_only=True), side(40, 4096, 48)
+    status, text = compare(old, new, *GATE)
+    assert status == 1 and "exact" not in text and "old 64; new 4096" in text
+    assert "the old count covers only the first 64 iterations" in text
+    status, text = compare(old, new, "--metric", "l1d-misses", "--fail-above", "2%")
+    assert status == 1 and "different modelled caches: old L1D 32K; new L1D 48K" in text
+
+
+def test_markdown_has_the_same_verdict_and_status(barecycle, tmp_path):
+    sides = [save(tmp_path / str(count), record(exact(count))) for count in (100_000, 110_000)]
+    done = barecycle("compare", *sides, *GATE, "--format", "markdown")
+    assert done.returncode == 1 and done.stdout.endswith("**1 slower: FAILED**\n")
+    assert "| `k` | **100,000** | **110,000** | **+10.0%** | **exact** |" in done.stdout

@@ -28,24 +28,26 @@ def run_of(*cases, **header):
 
 
 def test_the_table_gives_each_figure_its_source_and_interval():
-    text = table.render(run_of(case("k", {
+    run = run_of(case("k", {
         "cycles": {**counted(200.5), "ci": [199.5, 204.51]}, "instructions": stepped(HUGE),
-        "loads": absent("no such event")})))
+        "loads": absent("no such event")}))
+    text = table.render(run)
     names, sources, row = (each.split() for each in text.split("\n\n")[1].splitlines()[:3])
-    assert names[:2] == ["cycles", "instructions"] and sources[:2] == ["counted", "stepped"]
-    assert row[:5] == ["k", "200.5", "±2.0%", str(HUGE), "exact"]
-    assert "loads absent: no such event" in text
+    assert names[:3] == ["cycles", "time", "instructions"]
+    assert sources == ["counted", "timed", "stepped"]
+    assert " ".join(row) == "k 200.5 ±2.0% 3.25 ns ±3.8% 9.01 P exact"
+    assert "loads absent: no such event" in text and f"{HUGE:,}" in table.render(run, True)
 
 
-def test_figures_of_different_sources_never_share_a_column():
+def test_a_figure_from_another_source_than_its_columns_says_so():
     text = table.render(run_of(case("a", {"cycles": counted(1.5)}),
                                case("b", {"cycles": counted(2.5, source="estimated")})))
-    assert re.search(r"counted.*\na +1.500.*\n\n.*\n +estimated.*\nb +2.500", text)
+    assert re.search(r"counted.*\na +1.500 ±0 +3.25.*\nb +2.500 ±0 estimated", text)
 
 
 def test_the_table_tells_all_that_the_record_says():
     versus = {"kernel": "other", "metric": "cycles", "source": "counted", "ratio": 0.5,
-              "ci": [0.49, 0.51], "verdict": "faster"}
+              "ci": [0.49, 0.51], "verdict": "faster", "value": 7, "rival_value": 14}
     level = {"job": "main", "cpu": 0, "level": 1, "bytes": 24576, "latency": 4, "unit": "cycles"}
     text = flat(table.render(run_of(
         case("k", {"ns": {**counted(1, source="timed"), "doubtful": True}}, versus=versus,
@@ -53,7 +55,7 @@ def test_the_table_tells_all_that_the_record_says():
              dropped={"smi": 3, "nmi": 0}, sensors={"throttled": True, "celsius": 91},
              controls=[{"name": "prefetch", "wanted": "off", "applied": False}]),
         warnings=["clocks disagree"], end={"cache_levels": [level]})))
-    for part in ["faster, 0.500 [0.490, 0.510] times its cycles (counted)", "two clusters",
+    for part in ["in cycles (counted) k other ratio verdict 7 14 0.500 ±2.0% faster", "clusters",
                  "| hello", "SMI: 3", "throttled", "Celsius: 91", "prefetch = off: not applied",
                  "clocks disagree", "found 24K at 4 cycles; CPUID claims 32K", "timed, doubtful"]:
         assert part in text
@@ -62,7 +64,7 @@ def test_the_table_tells_all_that_the_record_says():
 def test_a_warning_that_cases_share_is_given_once():
     text = table.render(run_of(case("a", warnings=["noise"]), case("b"),
                                case("c", warnings=["noise"])))
-    assert "a, c\n  warning: noise" in text and text.count("noise") == 1
+    assert "a, c: warning: noise" in text and text.count("noise") == 1
 
 
 def test_an_emulated_run_says_so_first():
@@ -79,12 +81,13 @@ values = st.floats(-1e18, 1e18) | st.integers(0, 2**64)
 
 @settings(derandomize=True, deadline=None, max_examples=100, database=None)
 @given(texts, st.dictionaries(texts, values, max_size=9), st.integers(1, 5))
-def test_the_table_fits_80_columns_and_holds_no_control_character(text, figures, count):
+def test_only_a_row_passes_80_columns_and_no_line_holds_a_control_character(text, figures, count):
     metrics = {key: counted(value, abs(value) / 7) for key, value in figures.items()}
     cases = [case(text, metrics, job=text, params={text: n}, log=text) for n in range(count)]
     shown = table.render(run_of(*cases, case("b", status="failed", reason=text), warnings=[text]))
-    for row in shown.split("\n"):
-        assert row.isprintable()
+    assert all(row.isprintable() for row in shown.split("\n"))
+    heading, _, *footnotes = shown.split("\n\n")
+    for row in "\n".join([heading, *footnotes]).split("\n"):
         assert sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in row) <= 80
 
 
@@ -136,6 +139,12 @@ def test_googles_compare_reads_our_export(tmp_path):
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert re.search(r"copy/bytes:64 +\+0.2500 +\+0.2500 +40 +50", done.stdout)
+
+
+def test_gbench_exports_no_time_below_zero():
+    run = run_of(case("k", {"ns": counted(-0.01, source="timed")}))
+    (entry,) = json.loads(gbench.render(run))["benchmarks"]
+    assert entry["real_time"] == entry["cpu_time"] == 0
 
 
 def test_gbench_gives_a_rate_and_no_number_for_what_is_absent():

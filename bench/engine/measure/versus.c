@@ -17,12 +17,16 @@ void versus_init(struct versus *versus, const struct setup *setup)
 
     versus->rival.kernel = rival ? kernel_named(rival) : NULL;
     versus->ratios = rounds_allocate(setup);
+    versus->costs[0] = rounds_allocate(setup);
+    versus->costs[1] = rounds_allocate(setup);
     versus->random = (uint64_t)job_number(setup->job, KEY_SEED, 0);
 }
 
 void versus_free(struct versus *versus)
 {
     release(versus->ratios);
+    release(versus->costs[0]);
+    release(versus->costs[1]);
 }
 
 static bool give_up(struct versus *versus, const struct subject *subject)
@@ -61,7 +65,7 @@ bool versus_advance(struct versus *versus, const struct setup *setup, const stru
     size_t block = (entry - 1) / BLOCK_ENTRIES, place = (entry - 1) % BLOCK_ENTRIES;
     if (place == 0) {
         versus->rival_first = next_random(&versus->random) & 1;
-        versus->costs[0] = versus->costs[1] = 0;
+        versus->costs[0][block] = versus->costs[1][block] = 0;
     }
     bool is_rival = (place == 0 || place == BLOCK_ENTRIES - 1) == versus->rival_first;
     const struct subject *subject = is_rival ? &versus->rival : own;
@@ -70,8 +74,29 @@ bool versus_advance(struct versus *versus, const struct setup *setup, const stru
         return give_up(versus, subject);
 
     conditions_add_round(conditions, &round);
-    versus->costs[is_rival] += cost_of(plan, &round);
+    versus->costs[is_rival][block] += cost_of(plan, &round) / 2;
     if (place == BLOCK_ENTRIES - 1)
-        versus->ratios[block] = versus->costs[0] / versus->costs[1];
+        versus->ratios[block] = versus->costs[0][block] / versus->costs[1][block];
     return entry < BLOCK_ENTRIES * (size_t)setup->rounds;
+}
+
+void versus_costs(const struct versus *versus, const struct setup *setup, double ratio,
+                  double costs[2])
+{
+    const double rounding = 1e-12;
+    double nearest = __builtin_inf(), blocks = 0;
+
+    costs[0] = costs[1] = 0;
+    for (size_t i = 0; i < setup->rounds; i++)
+        if (__builtin_fabs(versus->ratios[i] - ratio) < nearest)
+            nearest = __builtin_fabs(versus->ratios[i] - ratio);
+    for (size_t i = 0; i < setup->rounds; i++) {
+        if (__builtin_fabs(versus->ratios[i] - ratio) <= nearest + rounding) {
+            costs[0] += versus->costs[0][i];
+            costs[1] += versus->costs[1][i];
+            blocks++;
+        }
+    }
+    costs[0] /= blocks;
+    costs[1] /= blocks;
 }

@@ -18,7 +18,7 @@ struct versus {
     double *ratios;       /* One for each block of four entries: own cost over the rival's. */
     struct error problem; /* Why the comparison was given up. */
 
-    double costs[2]; /* Own and the rival's, in the present block. */
+    double *costs[2]; /* Own and the rival's, for each block: the mean of two entries. */
     uint64_t random;
     bool rival_first;
     struct case_outcome outcome; /* Of the comparison's entries, which do not decide the case's. */
@@ -28,6 +28,10 @@ void versus_init(struct versus *versus, const struct setup *setup);
 /* Makes the comparison's entry of that number, from 0. Returns true if another is due. */
 bool versus_advance(struct versus *versus, const struct setup *setup, const struct event_plan *plan,
                     const struct subject *own, size_t entry, struct conditions *conditions);
+/* Gives both costs in the block whose ratio is nearest to `ratio`, or the mean of those that tie.
+ * For the median of the ratios, these are the figures that it came from. */
+void versus_costs(const struct versus *versus, const struct setup *setup, double ratio,
+                  double costs[2]);
 void versus_free(struct versus *versus);
 
 #endif

@@ -268,6 +268,16 @@ static enum source versus_source(const struct measurement *m)
     return m->setup.pmu->cpu.emulated ? EMULATED : TIMED;
 }
 
+static void write_versus_costs(const struct measurement *m, struct text *out)
+{
+    double ratio = stats_median(m->setup.scratch, rounds_sort(&m->setup, m->versus.ratios));
+    double costs[2];
+
+    versus_costs(&m->versus, &m->setup, ratio, costs);
+    json_number(out, "value", costs[0]);
+    json_number(out, "rival_value", costs[1]);
+}
+
 void versus_write(const struct measurement *m, struct text *out)
 {
     enum source source = versus_source(m);
@@ -280,6 +290,8 @@ void versus_write(const struct measurement *m, struct text *out)
     json_string(out, "source", source_names[source]);
     if (!*reason && !has_any(m, m->versus.ratios))
         reason = "no block gave a ratio";
+    if (!*reason)
+        write_versus_costs(m, out);
     if (!*reason && !add_summary(m, "ratio", m->versus.ratios, interval, out))
         reason = "fewer than six rounds give no interval";
     if (!*reason && source == EMULATED)

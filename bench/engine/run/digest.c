@@ -60,8 +60,7 @@ size_t digest_record(struct digest *digest, const char *record, size_t length)
 
 void digest_free(struct digest *digest)
 {
-    release(digest->summary.run);
-    text_free(&digest->summary.text);
+    summary_free(&digest->summary);
     text_free(&digest->csv);
     text_free(&digest->levels.found);
     text_free(&digest->levels.job);

@@ -3,25 +3,24 @@
 #ifndef ENGINE_VIEWS_SUMMARY_H
 #define ENGINE_VIEWS_SUMMARY_H
 
-#include <stddef.h>
 #include <stdint.h>
 
 #include "engine/base/json_read.h"
 #include "engine/base/text.h"
+#include "engine/views/footnotes.h"
+#include "engine/views/wording.h"
 
 /* The table, 79 columns wide. Starts zeroed. */
 struct summary {
     struct text text;
-    struct json *run;       /* A parsed `run` line, which the summary owns. */
-    uint32_t heading;       /* A checksum of the job and core of the last row. */
-    uint32_t explained[32]; /* Checksums of the reasons given under that heading. */
-    size_t explained_count;
+    struct json *run; /* A parsed `run` line, which the summary owns. */
+    uint32_t heading; /* A checksum of the job and core of the last row. */
+    struct footnotes notes;
 };
 
 void summary_add_run(struct summary *summary, struct json *run);
 void summary_add_result(struct summary *summary, const struct json *result);
 void summary_add_end(struct summary *summary, const struct json *end);
-/* Adds a paragraph, folded at spaces and with control characters made harmless. */
-void add_folded(struct text *out, size_t indent, const char *words);
+void summary_free(struct summary *summary);
 
 #endif

@@ -1,18 +1,16 @@
 """barecycle compare: a verdict per case for two runs or sets of runs."""
 
 import argparse
-import collections
 import fnmatch
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from ..base.errors import BadInput, Status
-from ..compare import report, sides
+from ..base.errors import BadInput
+from ..compare import caveats, report, sides
 from ..compare.judge import judge
 from ..views import describe, text
-
-CONCLUSIONS = {Status.OK: "no regression found", Status.FAILED: "FAILED",
-               Status.BAD_INPUT: "not every case could be judged"}
+from ..views.markdown import Document
 
 
 def percentage(typed: str) -> float:
@@ -25,7 +23,7 @@ def percentage(typed: str) -> float:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", type=Path, metavar="OLD",
-                        help="results; they stand for all complete runs of their newest build")
+                        help="results; they stand for all complete runs of the build measured last")
     parser.add_argument("new", type=Path, metavar="NEW", help="likewise")
     parser.add_argument("--metric", metavar="NAME",
                         help="default: cycles, else ns, and instructions under emulation")
@@ -34,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                              "2%%), is missing, or cannot be judged")
     parser.add_argument("--select", default="*", metavar="KERNELS",
                         help="only these kernels: names or globs, comma-separated")
+    parser.add_argument("--format", choices=["table", "markdown"], default="table",
+                        help="markdown is for a pull request (default: table)")
 
 
 def selected(keys: list[sides.Key], select: str) -> list[sides.Key]:
@@ -46,31 +46,30 @@ def selected(keys: list[sides.Key], select: str) -> list[sides.Key]:
     return [key for key in keys if key[1] in chosen]
 
 
-def outcomes(old: sides.Side, new: sides.Side, args: argparse.Namespace) -> list[report.Row]:
+def rows_of(old: sides.Side, new: sides.Side, args: argparse.Namespace) -> Iterator[report.Row]:
     boots = new.boots | old.boots
     keys = selected(list(boots), args.select)
     several_jobs = len({key[0] for key in keys}) > 1
-    return [(f"[{key[0]}] " * several_jobs + describe.label(boots[key][0], key[3] is not None),
-             judge(old.boots.get(key, []), new.boots.get(key, []), args.metric, args.fail_above))
-            for key in keys]
+    for key in keys:
+        label = f"[{key[0]}] " * several_jobs + describe.label(boots[key][0], key[3] is not None)
+        before, after = old.boots.get(key, []), new.boots.get(key, [])
+        outcome = judge(before, after, args.metric, args.fail_above)
+        notes = caveats.of_case(before[-1], after[-1], outcome) if outcome.change else []
+        yield report.Row(label, outcome, list(notes))
 
 
 def run(args: argparse.Namespace) -> int:
     old, new = sides.Side("old", args.old), sides.Side("new", args.new)
-    rows = outcomes(old, new, args)
-    page = text.Page(text.wants_colour())
-    page.say(f"{old}\n{new}")
-    for difference in sides.differences(old, new):
-        page.say(f"note: {difference}", "warn")
-    report.add_outcomes(page, rows)
-
-    status = max((outcome.status for _, outcome in rows), default=Status.OK)
-    conclusion = CONCLUSIONS[status]
-    if not status and not any(outcome.change for _, outcome in rows):
-        status, conclusion = Status.BAD_INPUT, "nothing could be compared"
-    counts = collections.Counter(outcome.verdict for _, outcome in rows)
-    page.gap()
-    page.say(", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-             + f": {conclusion}", "bad" if status else "good")
+    rows = list(rows_of(old, new, args))
+    page: Document | text.Page = text.Page(text.wants_colour())
+    if args.format == "markdown":
+        page = Document()
+    for side in old, new:
+        page.say(str(side))
+    for caveat in caveats.of_sides(old, new):
+        page.say(f"note: {caveat}", "warn")
+    report.add_tables(page, rows)
+    report.add_reasons(page, rows)
+    status = report.add_conclusion(page, rows)
     text.write(str(page))
     return status

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..base.errors import Status
 from ..program import build
+from ..views.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,5 +35,6 @@ def run(args: argparse.Namespace) -> int:
     width = max((len(kernel["name"]) for kernel in kernels), default=0)
     for kernel in kernels:
         details = " ".join(filter(None, [kernel.get("about"), _notes(kernel)]))
-        print(f"{kernel['name']:{width}}  {details}".rstrip())
+        line = f"{kernel['name']:{width}}  {details}".rstrip()
+        print(printable(line).replace("\n", "\\n"))
     return Status.OK

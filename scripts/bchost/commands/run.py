@@ -13,7 +13,7 @@ from ..base.errors import BadInput, Status, Unfinished
 from ..platforms import PLATFORMS, emulator, image
 from ..program import build
 from ..results import lines, run_folder
-from ..views.table import print_table
+from ..views.table import add_all_option, print_table
 
 UNATTENDED = ["menu=0", "after=poweroff"]
 PLATFORM_OPTIONS = [option for platform in PLATFORMS.values() for option in platform.OPTIONS]
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_source_arguments(parser)
     build.add_plan_arguments(parser)
     add_place_arguments(parser)
+    add_all_option(parser)
 
 
 def add_place_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,8 @@ def add_place_arguments(parser: argparse.ArgumentParser) -> None:
         platform.add_arguments(parser)
 
 
-def run(args: argparse.Namespace, show: Show = print_table) -> int:
+def run(args: argparse.Namespace, show: Show | None = None) -> int:
+    show = show or partial(print_table, everything=args.all)
     _check_options(args)
     with run_folder.held(args.output) as folder, _prepared(args) as measure:
         run_folder.clear(folder)

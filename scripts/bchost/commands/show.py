@@ -12,15 +12,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=views.FORMATS, default="table", metavar="FORMAT",
         help="; ".join(f"{name}: {about}" for name, (_, about) in views.FORMATS.items()))
+    table.add_all_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     shown = options.load(args)
     if args.format == "table" and not args.output:
-        table.print_table(shown)
+        table.print_table(shown, args.all)
     else:
         view = importlib.import_module(f"{views.__name__}.{views.FORMATS[args.format][0]}")
-        text.write(view.render(shown), args.output)
+        # The other formats are for programs, and always hold everything.
+        choice = {"everything": args.all} if args.format in ("table", "markdown", "html") else {}
+        text.write(view.render(shown, **choice), args.output)
         for problem in shown.problems:
             text.warn(problem)
     return shown.exit_status

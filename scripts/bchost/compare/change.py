@@ -49,7 +49,8 @@ def welch_half_width(old: list[float], new: list[float]) -> float:
 def across_boots(old: list[float], new: list[float]) -> Change:
     if min(len(old), len(new)) < BOOTS_NEEDED:
         return unjudged(old, new, f"it takes {BOOTS_NEEDED} boots a side, not {len(old)} and "
-                                  f"{len(new)}: rounds speak for their own boot only")
+                                  f"{len(new)}: rounds speak for their own boot only. Measure each "
+                                  f"side with `barecycle run --repeat {BOOTS_NEEDED}` or more")
     if len(set(old)) == len(set(new)) == 1:
         return exactly(old[0], new[0])
     if min(old + new) <= 0:

@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     status: Status = Status.OK
     metric: Metric | None = None
     change: Change | None = None
+    basis: str = ""  # What stands in place of an interval when the figures repeat exactly.
 
 
 def find(case: Case, name: str) -> Metric | None:
@@ -64,19 +65,21 @@ def figures(cases: list[Case], name: str, side: str) -> list[Metric] | str:
     return found
 
 
-def is_exact(metrics: list[Metric]) -> bool:
-    """Whether every boot gave one value, by stepping or as a constant instruction count."""
+def repeats(metrics: list[Metric]) -> bool:
+    """Whether every boot gave one value: stepped, modelled, or a constant count of instructions."""
     return len({metric.value for metric in metrics}) == 1 and all(
-        metric.exact or metric.key == "instructions" and metric.ci and len(set(metric.rounds)) == 1
+        metric.repeats_exactly
+        or metric.key == "instructions" and metric.ci and len(set(metric.rounds)) == 1
         for metric in metrics)
 
 
 def measure(old: list[Metric], new: list[Metric]) -> Change:
     before, after = ([metric.value or 0 for metric in side] for side in (old, new))
-    if is_exact(old) and is_exact(new):
+    if repeats(old) and repeats(new):
         return change.exactly(before[0], after[0])
     if old[0].source == "emulated":
-        return change.unjudged(before, after, "emulated time says nothing about real speed")
+        return change.unjudged(before, after, "emulated time says nothing about real speed. Judge "
+                               "by --metric instructions, or measure with --on linux")
     if any(metric.doubtful for metric in old + new):
         return change.unjudged(before, after, "the clock's rate is doubtful")
     return change.across_boots(before, after)
@@ -109,4 +112,8 @@ def judge(old: list[Case], new: list[Case], name: str | None, limit: float | Non
     if len(sources) > 1:
         return Outcome("refused", f"the figures for {name} have different sources: "
                        + " and ".join(sources), Status.BAD_INPUT)
-    return by_change(after[0], measure(before, after), limit)
+    outcome = by_change(after[0], measure(before, after), limit)
+    if repeats(before) and repeats(after):
+        are_means = any(metric.repeats_exactly and not metric.exact for metric in before + after)
+        return outcome._replace(basis="means" if are_means else "exact")
+    return outcome

@@ -1,55 +1,102 @@
-"""Lays a comparison out for a terminal."""
+"""Lays a comparison out, for a terminal or as Markdown."""
 
-import itertools
+import collections
+from typing import NamedTuple
 
-from ..views.table import GUTTER, add_rows
-from ..views.text import WIDTH, Page, number
+from ..base.errors import Status
+from ..results import Metric
+from ..views import scale
+from ..views.sheet import Cell, Column, Sheet, Writer
+from ..views.text import full
 from .judge import Outcome
 
-HEADINGS = ["old", "new", "change", "95% interval", "verdict"]
-Row = tuple[str, Outcome]
+
+class Row(NamedTuple):
+    label: str
+    outcome: Outcome
+    caveats: list[str]
 
 
 def percent(ratio: float) -> str:
     return f"{100 * (ratio - 1):+.1f}%"
 
 
+def figure(value: float, metric: Metric) -> str:
+    """A count keeps all its digits, since a small change in it is a real one."""
+    return full(value) if metric.repeats_exactly else scale.of_metric(metric, value)
+
+
 def cells(outcome: Outcome) -> list[str]:
-    assert outcome.change
+    assert outcome.change and outcome.metric
     old, new, ratio, interval, _ = outcome.change
-    span = "none" if interval is None else "exact" if interval[0] == interval[1] \
-        else "..".join(map(percent, interval))
-    return [number(old), number(new), percent(ratio), span, outcome.verdict]
-
-
-def add_table(page: Page, rows: list[Row]) -> None:
-    table = [HEADINGS, *(cells(outcome) for _, outcome in rows)]
-    widths = [max(map(len, column)) for column in zip(*table)]
-    head, *lines = ("".join(GUTTER + text.rjust(width) for text, width in zip(row, widths))
-                    for row in table)
-    width = max(min(max(len(label) for label, _ in rows), WIDTH - len(head)), 0)
-    page.row(" " * width + head, "faint")
-    for (label, outcome), line in zip(rows, lines):
-        add_rows(page, [label], [line], width, style(outcome))
+    span = "none" if interval is None else outcome.basis or "..".join(map(percent, interval))
+    return [figure(old, outcome.metric), figure(new, outcome.metric), percent(ratio), span,
+            outcome.verdict]
 
 
 def style(outcome: Outcome) -> str:
     return "bad" if outcome.status else "good" if outcome.verdict == "faster" else ""
 
 
-def add_outcomes(page: Page, rows: list[Row]) -> None:
+def sheet(rows: list[Row]) -> Sheet:
+    by_column = zip(*(cells(row.outcome) for row in rows))
+    columns = [Column(name, "", [Cell(text, style=style(row.outcome))
+                                 for text, row in zip(texts, rows)], is_text=name == "verdict")
+               for name, texts in zip(["old", "new", "change", "95% interval", "verdict"],
+                                      by_column)]
+    return Sheet([row.label for row in rows], columns)
+
+
+def add_tables(page: Writer, rows: list[Row]) -> None:
     by_metric: dict[str, list[Row]] = {}
-    for label, outcome in rows:
-        if outcome.metric:
-            heading = f"{outcome.metric.label} ({outcome.metric.source})"
-            by_metric.setdefault(heading, []).append((label, outcome))
+    for row in rows:
+        if metric := row.outcome.metric:
+            by_metric.setdefault(f"{metric.label} ({metric.source})", []).append(row)
     for heading, group in by_metric.items():
         page.gap()
         page.say(heading, "head")
-        add_table(page, group)
+        page.table(sheet(group))
+
+
+def add_reasons(page: Writer, rows: list[Row]) -> None:
+    """Each is given once, after the names of the cases that it holds for."""
+    labels: dict[tuple[str, str], list[str]] = {}
+    for label, outcome, caveats in rows:
+        if outcome.why:
+            said = f"{outcome.verdict}: {outcome.why}"
+            labels.setdefault((said, style(outcome)), []).append(label)
+        for caveat in caveats:
+            labels.setdefault((f"note: {caveat}", "warn"), []).append(label)
     page.gap()
-    explained = (row for row in rows if row[1].why)
-    for (verdict, why), alike in itertools.groupby(explained, lambda row: row[1][:2]):
-        labels, outcomes = zip(*alike)
-        who = "every case" if 1 < len(labels) == len(rows) else ", ".join(labels)
-        page.say(f"{who}: {verdict}: {why}", style(outcomes[0]))
+    for (sentence, tone), names in labels.items():
+        page.say(f"{'every case' if 1 < len(names) == len(rows) else ', '.join(names)}: {sentence}",
+                 tone)
+
+
+def add_conclusion(page: Writer, rows: list[Row]) -> Status:
+    outcomes = [row.outcome for row in rows]
+    status = max((outcome.status for outcome in outcomes), default=Status.OK)
+    judged = sum(bool(outcome.change and outcome.change.interval) for outcome in outcomes)
+    unsure = sum(outcome.verdict == "inconclusive" for outcome in outcomes)
+    tone = "bad" if status else "warn"
+    if status == Status.FAILED:
+        conclusion = "FAILED"
+    elif not any(outcome.change for outcome in outcomes):
+        status, conclusion, tone = Status.BAD_INPUT, "nothing could be compared", "bad"
+    elif not judged:
+        conclusion = "nothing could be judged"
+    elif status:
+        conclusion = "not every case could be judged"
+    elif unsure == judged:
+        conclusion = "too noisy to judge; more boots (run --repeat N) narrow the intervals"
+    elif judged - unsure < len(rows):
+        conclusion = f"no regression in the {judged - unsure} of {len(rows)} that could be judged"
+    elif any(outcome.verdict == "slower" for outcome in outcomes):
+        conclusion = "no regression beyond the limit"
+    else:
+        conclusion, tone = "no regression found", "good"
+    counts = collections.Counter(outcome.verdict for outcome in outcomes)
+    page.gap()
+    page.say(", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+             + f": {conclusion}", tone)
+    return status

@@ -1,5 +1,6 @@
-"""One side of a comparison: the complete runs of the newest build in a RESULTS."""
+"""One side of a comparison: the complete runs of the build that a RESULTS measured last."""
 
+import collections
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,15 +8,24 @@ from .. import results
 from ..base.errors import BadInput, Unfinished
 from ..results import Case, Run
 from ..views import describe
+from ..views.text import counted
 
 Key = tuple[str, str, tuple[tuple[str, int], ...], int | None]
+
+
+def measured_last(runs: list[Run]) -> Run:
+    """Users number folders as they please, so the order in which runs are stored comes last."""
+    if "time" not in runs[-1].header:
+        return runs[-1]
+    return max(reversed(runs), key=lambda run: (run.header.get("time", ""), run.modified))
 
 
 class Side:
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
-        runs, unreadable = results.load_all(path)
-        newest = runs[-1]
+        stored, unreadable = results.load_all(path)
+        runs = list({tuple(run.lines): run for run in stored}.values())
+        newest = measured_last(stored)
         same_build = [run for run in runs if run.build_id == newest.build_id]
         self.runs = [run for run in same_build if run.complete]
         if not self.runs:
@@ -23,16 +33,22 @@ class Side:
                              + "; ".join(newest.problems))
         if not any(run.cases for run in self.runs):
             raise BadInput(f"{path} holds no cases")
+
         self.left_out = unreadable + [run.problems[0] for run in same_build if not run.complete]
+        others = collections.Counter(run.build_id for run in runs if run not in same_build)
+        self.left_out += [f"{counted(count, 'run')} of the earlier build {build[:12] or 'unknown'}"
+                          for build, count in others.items()]
+        if copies := len(stored) - len(runs):
+            self.left_out.append(f"{copies} {'copy' if copies == 1 else 'copies'} of a run")
+
         self.boots: dict[Key, list[Case]] = {}
         for run in self.runs:
             for key, case in dict(keyed_cases(run)).items():
                 self.boots.setdefault(key, []).append(case)
 
     def __str__(self) -> str:
-        count = len(self.runs)
-        return (f"{self.name}: build {self.runs[0].build_id[:12]}, {count} boot{'s' * (count > 1)} "
-                f"({', '.join(run.id for run in self.runs)})")
+        return (f"{self.name}: build {self.runs[0].build_id[:12]}, "
+                f"{counted(len(self.runs), 'boot')} ({', '.join(run.id for run in self.runs)})")
 
 
 def keyed_cases(run: Run) -> Iterator[tuple[Key, Case]]:
@@ -42,27 +58,3 @@ def keyed_cases(run: Run) -> Iterator[tuple[Key, Case]]:
         for case in cases:
             params = tuple(sorted(case.params.items()))
             yield (job, case.kernel, params, case.cpu if several else None), case
-
-
-def circumstances(run: Run) -> dict[str, str]:
-    """What moves figures although the code stays the same."""
-    cores, build = run.header.get("cores", []), run.header.get("build", {})
-    return {
-        "processors": " + ".join(sorted({describe.processor(core) for core in cores})),
-        "microcode": " + ".join(sorted({str(core.get("microcode", "unknown")) for core in cores})),
-        "platforms": run.header.get("platform", ""),
-        "compilers": build.get("compiler", ""),
-        "flags": build.get("flags", ""),
-    }
-
-
-def differences(old: Side, new: Side) -> Iterator[str]:
-    for topic in circumstances(old.runs[0]):
-        before, after = (dict.fromkeys(circumstances(run)[topic] for run in side.runs)
-                         for side in (old, new))
-        if len(before | after) > 1:
-            yield f"different {topic}: old {' and '.join(before)}; new {' and '.join(after)}"
-    for side in old, new:
-        if len({run.header.get("plan_id") for run in side.runs}) > 1:
-            yield f"the {side.name} runs followed different plans"
-        yield from (f"left out of {side.name}: {why}" for why in side.left_out)

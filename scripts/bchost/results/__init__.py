@@ -70,6 +70,8 @@ def index_of_volume(volume: volumes.Volume, results: str, path: Path) -> Index:
     def read(folder: str) -> Run:
         data = volume.read(f"{results}/{folder}/{RECORD}") or b""
         run = lines.parse(data, f"run {folder} in {path}")[-1]
+        if isinstance(volume, volumes.Folder):
+            run.modified = (volume.root / results / folder / RECORD).stat().st_mtime
         builds = "../builds" if results == "." else Path(results).with_name("builds")
         run.read_program = lambda build_id: (volume.read(f"{builds}/{build_id}.elf")
                                              or volume.read(f"{results}/{folder}/program.elf"))

@@ -1,7 +1,8 @@
 """A run, its cases and their figures, as docs/results.md describes them."""
 
+import collections
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base.errors import Status
@@ -20,17 +21,29 @@ class Metric:
     label: str
     unit: str
     doubtful: bool
+    iterations: int | None  # How many a stepped or modelled mean covers.
+    uniform: bool
+    first_only: bool
 
     @classmethod
     def parse(cls, key: str, fields: Json) -> "Metric":
         ci = fields.get("ci")
         return cls(key, fields["source"], fields.get("value"), (ci[0], ci[1]) if ci else None,
                    fields.get("rounds", []), fields.get("reason", ""), fields.get("label", key),
-                   fields.get("unit", ""), fields.get("doubtful", False))
+                   fields.get("unit", ""), fields.get("doubtful", False),
+                   fields.get("iterations"), fields.get("uniform", False),
+                   # The first release always stepped only the first few, and did not say so.
+                   fields.get("first_only",
+                              fields["source"] == "stepped" and "iterations" not in fields))
+
+    @property
+    def repeats_exactly(self) -> bool:
+        """Whether every run of the same program gives this value, so that one boot is enough."""
+        return self.source in ("stepped", "modelled")
 
     @property
     def exact(self) -> bool:
-        return self.source == "stepped"
+        return self.source == "stepped" and self.uniform and not self.first_only
 
     @property
     def provenance(self) -> str:
@@ -52,12 +65,22 @@ class Case:
     def parse(cls, record: Json) -> "Case":
         metrics = {key: Metric.parse(key, fields)
                    for key, fields in record.get("metrics", {}).items()}
+        labels = collections.Counter(metric.label for metric in metrics.values())
+        for key, metric in metrics.items():
+            if labels[metric.label] > 1 and metric.label != key:
+                metrics[key] = replace(metric, label=f"{metric.label} ({key})")
         return cls(record["job"], record["kernel"], record.get("params", {}), record["cpu"],
                    record.get("status", "unfinished"), record.get("reason", ""), metrics, record)
 
     @property
     def failed(self) -> bool:
         return self.status not in ("ok", "skipped")
+
+    @property
+    def work(self) -> dict[str, float]:
+        """What the kernel declared that one iteration does, by unit."""
+        return {unit: amount for unit, amount in self.record.get("work", {}).items()
+                if amount is not None}
 
     def value(self, key: str) -> float | None:
         return self.metrics[key].value if key in self.metrics else None
@@ -71,6 +94,7 @@ class Run:
     open_case: Case | None = None  # Begun, and without a result.
     end: Json | None = None
     boots: int = 1
+    modified: float = 0  # When its file was last written, if it is in a folder of runs.
     lines: list[bytes] = field(default_factory=list)  # Every intact line, as it was written.
     damage: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # What the machine said had gone wrong.

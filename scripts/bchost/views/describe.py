@@ -1,19 +1,20 @@
 """What there is to say about a run and its cases, in words that all views share."""
 
+import collections
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..results import Case, Json, Metric, Run
 from .faults import Faults
-from .text import number, size
+from .text import counted, number, size
 
-EMULATED = ("Emulated run: instruction counts are exact, but times are the emulator's and say "
-            "nothing about real speed.")
+EMULATED = "Emulated run: its counts hold, but its times say nothing about real speed."
 PLATFORMS = {"bare_metal": "on bare metal", "virtual": "in a virtual machine",
              "emulated": "in an emulator", "linux": "as a Linux process"}
 FIRST_METRICS = ["cycles", "instructions", "ns", "ipc", "bytes_per_cycle", "loads_per_cycle",
                  "stores_per_cycle"]
 LAST_METRICS = ["ticks", "ghz"]
+NAMES_LISTED = 5
 
 
 class Note(NamedTuple):
@@ -83,6 +84,34 @@ def on_several_cpus(cases: list[Case]) -> bool:
     return len({case.cpu for case in cases}) > 1
 
 
+def listed(names: list[str]) -> str:
+    if len(names) > NAMES_LISTED:
+        return f"{', '.join(names[:NAMES_LISTED - 1])} and {len(names) - NAMES_LISTED + 1} more"
+    return ", ".join(names)
+
+
+class Names:
+    """Names a run's cases with as much as it takes to tell them apart."""
+
+    def __init__(self, run: Run) -> None:
+        self._with_job, self._with_cpu = len(run.jobs) > 1, on_several_cpus(run.cases)
+        self._cases_of = collections.Counter(case.kernel for case in run.cases)
+
+    def label(self, case: Case, with_kernel: bool = True) -> str:
+        return " ".join(filter(None, [f"[{case.job}]" * self._with_job, case.kernel * with_kernel,
+                                      params(case), f"cpu={case.cpu}" * self._with_cpu]))
+
+    def of(self, cases: list[Case]) -> str:
+        """A kernel's name stands for all of its cases."""
+        cases = list({id(case): case for case in cases}.values())
+        if 1 < len(cases) == self._cases_of.total():
+            return "every case"
+        among = collections.Counter(case.kernel for case in cases)
+        return listed(list(dict.fromkeys(
+            case.kernel if 1 < among[case.kernel] == self._cases_of[case.kernel]
+            else self.label(case) for case in cases)))
+
+
 def measured(case: Case) -> list[Metric]:
     """The metrics that have a value, the most useful first."""
     order = dict.fromkeys([*FIRST_METRICS, *(k for k in case.metrics if k not in LAST_METRICS),
@@ -102,14 +131,16 @@ def absences(case: Case) -> list[str]:
     return [f"{', '.join(names)} absent: {reason}" for reason, names in by_reason.items()]
 
 
-def alike_cases(cases: list[Case]) -> list[list[Case]]:
-    """Groups the cases that can share column headings: the same metrics from the same sources."""
-    groups: dict[object, list[Case]] = {}
-    for case in cases:
-        if case.status == "ok":
-            columns = tuple((heading(m), m.provenance, m.reason) for m in case.metrics.values())
-            groups.setdefault(columns, []).append(case)
-    return list(groups.values())
+def coverage(metric: Metric) -> str:
+    """The iterations that a stepped or modelled figure is the mean of."""
+    covered = counted(metric.iterations, "iteration") if metric.iterations else "few iterations"
+    return f"the first {covered}" if metric.first_only else covered
+
+
+def modelled_caches(case: Case) -> str:
+    return " and ".join(
+        f"{name.upper()} {size(cache['bytes'])}" + f" ({cache.get('ways')}-way)" * ("ways" in cache)
+        for name, cache in case.record.get("model", {}).items())
 
 
 def versus(fields: Json) -> Note:
@@ -173,4 +204,4 @@ def cache_levels(run: Run, job: str) -> Iterator[str]:
 def tally(run: Run) -> str:
     statuses = [case.status for case in run.cases]
     counts = ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
-    return f"{len(statuses)} case{'s' * (len(statuses) != 1)}" + (f": {counts}" if counts else "")
+    return counted(len(statuses), "case") + (f": {counts}" if counts else "")

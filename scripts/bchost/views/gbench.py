@@ -32,7 +32,9 @@ def figures(case: Case) -> Json:
     ns, work = case.value("ns"), case.record.get("work", {})
     entry: Json = {metric.key: metric.value for metric in describe.measured(case)
                    if metric.key != "ns"}
-    entry |= {"real_time": ns, "cpu_time": ns, "time_unit": "ns"}
+    # A time is a difference of two samples, so noise can put that of an empty loop below zero.
+    time = max(ns or 0, 0)
+    entry |= {"real_time": time, "cpu_time": time, "time_unit": "ns"}
     if ns and ns > 0 and "bytes" in work:
         entry["bytes_per_second"] = work["bytes"] / work.get("ops", 1) / ns * 1e9
     entry["iterations"] = case.record.get("method", {}).get("iterations", 1)

@@ -9,8 +9,7 @@ from ..annotate.disassembly import Disassembler
 from ..base.errors import BadInput
 from ..results import Case, Run
 from ..results.program import Program
-from . import describe, listing, plots, text
-from .faults import Faults
+from . import describe, listing, plots, table, text
 
 LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.
 
@@ -41,12 +40,17 @@ def topdown(case: Case) -> dict[str, float]:
             if key.startswith("topdown-") and metric.value is not None}
 
 
-def render(run: Run) -> str:
+def _printable(value: object) -> object:
+    """What a macro of the page gives is Markup, which has been through here already."""
+    return value if hasattr(value, "__html__") else text.printable(str(value))
+
+
+def render(run: Run, everything: bool = False) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True,
-        lstrip_blocks=True, finalize=lambda value: text.printable(str(value)))
-    environment.filters["number"] = text.number
+        lstrip_blocks=True, finalize=_printable)
     annotated, no_more = listings(run)
     return environment.get_template("report.html").render(
-        run=run, describe=describe, text=text, plots=plots.of_job, topdown=topdown,
-        faults=Faults(run), listings=annotated, no_more_listings=no_more)
+        run=run, describe=describe, plots=plots.of_job, topdown=topdown,
+        contents=table.contents(run, everything, None), names=describe.Names(run),
+        listings=annotated, no_more_listings=no_more)

@@ -45,13 +45,15 @@ def panels(cases: list[Case]) -> dict[str, list[str]]:
     if chosen["bytes per cycle"]:
         del chosen["cycles per operation"]  # It would only grow with the bytes.
     if "cycles" not in present:
-        key = "instructions" if "ns" not in present and "instructions" in present else "ns"
-        chosen[f"{key} per operation"] = [key]
+        key = "ns" if "ns" in present else "instructions"
+        chosen[f"{key} per operation"] = [key] * (key in present)
+        chosen["reads and writes per operation"] = [k for k in ("loads", "stores") if k in present]
+        chosen["misses per operation"] = [k for k in ("l1d-misses", "llc-misses") if k in present]
     return {name: keys for name, keys in chosen.items() if keys}
 
 
 def series(cases: list[Case], x_key: str, keys: list[str]) -> dict[str, list[tuple[float, ...]]]:
-    """By legend entry, the points as (x, value, low, high)."""
+    """By legend entry, the points as (x, value, low, high). One point makes no line."""
     lines: dict[str, list[tuple[float, ...]]] = {}
     with_cpu = describe.on_several_cpus(cases)
     for case in cases:
@@ -61,7 +63,7 @@ def series(cases: list[Case], x_key: str, keys: list[str]) -> dict[str, list[tup
                 name = " ".join([metric.label, *rest, *[f"cpu={case.cpu}"] * with_cpu])
                 lines.setdefault(printable(f"{name} ({metric.provenance})"), []).append(
                     (case.params[x_key], metric.value, *(metric.ci or [metric.value] * 2)))
-    return lines
+    return {name: points for name, points in lines.items() if len(points) > 1}
 
 
 def scale_axes(axes: Any, xs: list[int], ys: list[float]) -> None:
@@ -118,8 +120,11 @@ def of_job(run: Run, cases: list[Case]) -> Iterator[Plot]:
         caches = describe.claimed_caches(run.core(swept[0].cpu)) if x_key == "bytes" else {}
         xs = sorted({case.params[x_key] for case in swept})
         for name, keys in panels(swept).items():
+            lines = series(swept, x_key, keys)
+            if not lines:
+                continue
             # The browser draws the text, so a glyph that matplotlib lacks does not matter.
             with matplotlib.rc_context(STYLE), warnings.catch_warnings():
                 warnings.simplefilter("ignore", UserWarning)
-                url = draw(series(swept, x_key, keys), x_key, name, xs, caches)
+                url = draw(lines, x_key, name, xs, caches)
             yield Plot(f"{kernel}: {name}", url)

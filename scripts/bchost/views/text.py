@@ -2,14 +2,17 @@
 
 import math
 import os
+import shutil
 import sys
 import textwrap
 import unicodedata
 from pathlib import Path
 
 from ..results import Metric
+from .sheet import Cell, Column, Sheet
 
 WIDTH = 80
+GUTTER = "  "
 SIZE_UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 STYLES = {"": "", "head": "1", "faint": "2", "bad": "31", "good": "32", "warn": "33"}
 FILLER = "\0"  # Stands for the second column of a wide character while lines are laid out.
@@ -33,6 +36,15 @@ def number(value: float) -> str:
     return f"{value:.{max(0, (3 if magnitude >= 0 else 2) - magnitude)}f}"
 
 
+def full(value: float) -> str:
+    """As `number`, with commas in one of five digits or more."""
+    return f"{round(value):,}" if 1e4 <= abs(value) < 1e20 else number(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def size(count: int) -> str:
     """Writes 4096 as 4K, exactly as the engine's summary.txt does.
 
@@ -48,6 +60,10 @@ def spread(metric: Metric) -> str:
     """The wider side of the interval, so that it never looks tighter than it is."""
     if metric.exact:
         return "exact"
+    if metric.first_only and metric.iterations == 1:
+        return "first only"
+    if metric.repeats_exactly:
+        return f"mean of {'first ' * metric.first_only}{metric.iterations or 'few'}"
     if metric.value is None or metric.ci is None:
         return ""
     side = max(metric.value - metric.ci[0], metric.ci[1] - metric.value)
@@ -65,6 +81,43 @@ def cell(text: str) -> str:
     if text.isascii():
         return text
     return "".join(c + FILLER * (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def _heading(column: Column, width: int) -> list[str]:
+    """A name that is wider than its figures is broken after its first hyphen."""
+    name = cell(column.name)
+    first, hyphen, rest = name.partition("-")
+    is_broken = column.key and hyphen and len(name) > max(width, len(column.source))
+    return [first + hyphen, rest] if is_broken else [name]
+
+
+def _laid_out(sheet: Sheet) -> tuple[int, list[list[Cell]]]:
+    """The number of heading lines, and every line as cells that are padded to their columns."""
+    bodies, headings = [], []
+    for column in sheet.columns:
+        texts, remarks = ([cell(each[part]) for each in column.cells] for part in (0, 1))
+        left, right = max(map(len, texts), default=0), max(map(len, remarks), default=0)
+        body = [text if column.is_text else f"{text:>{left}}" + f" {remark:<{right}}" * bool(right)
+                for text, remark in zip(texts, remarks)]
+        bodies.append(body)
+        headings.append(_heading(column, max(map(len, body), default=0)))
+    depth = max(map(len, headings), default=0)
+    has_sources = any(column.source for column in sheet.columns)
+    labels = [""] * (depth + has_sources) + [*map(cell, sheet.labels)]
+    width = max(map(len, labels), default=0)
+    lines = [[Cell(label.ljust(width))] for label in labels]
+    for column, heading, body in zip(sheet.columns, headings, bodies):
+        texts = [""] * (depth - len(heading)) + heading + [cell(column.source)] * has_sources + body
+        styles = ["head"] * depth + ["faint"] * has_sources + [each.style for each in column.cells]
+        width = max(map(len, texts))
+        for line, text, style in zip(lines, texts, styles):
+            line.append(Cell(text.ljust(width) if column.is_text else text.rjust(width), "", style))
+    return depth + has_sources, lines
+
+
+def sheet_width(sheet: Sheet) -> int:
+    return max((len(GUTTER.join(each.text for each in line).rstrip())
+                for line in _laid_out(sheet)[1]), default=0)
 
 
 class Page:
@@ -91,6 +144,18 @@ class Page:
             self.row(lead + line, style)
             lead = " " * len(lead)
 
+    def quote(self, text: str) -> None:
+        self.say(text, indent=GUTTER + "| ", hang="")
+
+    def table(self, sheet: Sheet) -> None:
+        """A row is never wrapped, however wide it is."""
+        depth, lines = _laid_out(sheet)
+        for index, line in enumerate(lines, -depth):
+            if index in sheet.instead:
+                line[1:] = [sheet.instead[index]]
+            style = next((each.style for each in reversed(line) if each.style), "")
+            self.row(GUTTER.join(each.text for each in line), style)
+
     def gap(self) -> None:
         if self.lines and self.lines[-1]:
             self.lines.append("")
@@ -102,6 +167,11 @@ class Page:
 def wants_colour() -> bool:
     return (sys.stdout.isatty() and not os.environ.get("NO_COLOR")
             and os.environ.get("TERM") != "dumb")
+
+
+def terminal_width() -> int:
+    """A table may use a wide terminal. Anything else gets 80 columns."""
+    return max(WIDTH, shutil.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
 
 
 def warn(sentence: str) -> None:

@@ -1,0 +1,193 @@
+/* One case as a row of the machine's table. Rows appear while the run goes on, so the columns are
+ * fixed, and a case's other figures follow them by name. */
+#include "engine/views/row.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "engine/base/macros.h"
+#include "engine/views/wording.h"
+
+#define NAME_WIDTH 25
+#define FIGURE_WIDTH 8
+#define INDENT 4
+
+/* The figures that have a column, or that follow from those that have. */
+static const char *const not_by_name[] = {
+    "cycles",          "instructions",    "ns", "ticks", "ghz", "ipc", "bytes_per_cycle",
+    "loads_per_cycle", "stores_per_cycle"};
+
+struct row {
+    struct text *out, line;
+    size_t items;
+};
+
+static bool is(const struct json *object, const char *key, const char *text)
+{
+    return strcmp(json_text(object, key), text) == 0;
+}
+
+void row_add_heading(struct text *out, const struct json *run)
+{
+    if (is(run, "platform", "emulated"))
+        text_add(out, "%*s %*s\n", NAME_WIDTH, "", FIGURE_WIDTH, "instr.");
+    else
+        text_add(out, "%*s %*s %*s %*s\n", NAME_WIDTH, "", FIGURE_WIDTH, "cycles", FIGURE_WIDTH,
+                 "time", FIGURE_WIDTH, "instr.");
+}
+
+/* Empties `item`. One that the screen has no room for starts an indented line. */
+static void add_item(struct row *row, struct text *item)
+{
+    if (row->line.length + 2 + item->length > SCREEN_WIDTH) {
+        add_paragraph(row->out, 0, &row->line);
+        text_add(&row->line, "%*s", INDENT - 2, "");
+        row->items = 0;
+    }
+    text_add(&row->line, "%s%s", row->items++ ? ", " : "  ", item->bytes);
+    text_free(item);
+}
+
+/* A long name takes room from the gap before the figure, so that later columns stay in line. */
+static void add_column(struct row *row, size_t column, const struct json *metric)
+{
+    size_t end = NAME_WIDTH + (column + 1) * (1 + FIGURE_WIDTH);
+    double value = json_value(metric, "value");
+    struct text figure = {0};
+
+    if (!json_get(metric, "value"))
+        text_add(&figure, "%s", metric ? "-" : "");
+    else
+        text_add(&figure, "%s%s", is(metric, "source", "estimated") ? "~" : "",
+                 (strcmp(metric->key, "ns") == 0 ? time_word(value) : count_word(value)).text);
+    size_t used = row->line.length + 1;
+    text_add(&row->line, " %*s", (int)(end > used ? end - used : 0),
+             figure.length ? figure.bytes : "");
+    text_free(&figure);
+}
+
+static void add_coverage(struct row *row, const struct json *metrics)
+{
+    const struct json *loosest = NULL;
+    struct text item = {0};
+
+    FOR_EACH_IN (metric, metrics)
+        if (is(metric, "source", "stepped") && (!loosest || !is(metric, "uniform", "true")))
+            loosest = metric;
+    if (!loosest)
+        return;
+    if (!json_get(loosest, "iterations"))
+        text_add(&item, "mean of first few");
+    else if (is(loosest, "first_only", "true") && is(loosest, "iterations", "1"))
+        text_add(&item, "first only");
+    else if (is(loosest, "first_only", "true"))
+        text_add(&item, "mean of first %s", json_text(loosest, "iterations"));
+    else if (is(loosest, "uniform", "true"))
+        text_add(&item, "exact");
+    else
+        text_add(&item, "mean of %s", json_text(loosest, "iterations"));
+    add_item(row, &item);
+}
+
+static void add_rate(struct row *row, const struct json *result)
+{
+    const struct json *work = json_get(result, "work");
+    const struct json *time = json_get(json_get(result, "metrics"), "ns");
+    double operations = json_value(work, "ops") > 0 ? json_value(work, "ops") : 1;
+    struct text item = {0};
+
+    if (!json_get(work, "bytes") || !is(time, "source", "timed") || json_value(time, "value") <= 0)
+        return;
+    double per_nanosecond = json_value(work, "bytes") / operations / json_value(time, "value");
+    text_add(&item, "%s", byte_rate_word(per_nanosecond * 1e9).text);
+    add_item(row, &item);
+}
+
+static const char *label_of(const struct json *metric)
+{
+    return json_get(metric, "label") ? json_text(metric, "label") : metric->key;
+}
+
+/* A label that two events share would tell neither apart, so each then goes by its key. */
+static const char *name_of(const struct json *metric, const struct json *metrics)
+{
+    if (json_get(metric, "label"))
+        FOR_EACH_IN (other, metrics)
+            if (other != metric && strcmp(label_of(other), label_of(metric)) == 0)
+                return metric->key;
+    return label_of(metric);
+}
+
+static bool goes_by_name(const struct json *metric)
+{
+    for (size_t i = 0; i < COUNT_OF(not_by_name); i++)
+        if (strcmp(metric->key, not_by_name[i]) == 0)
+            return false;
+    return json_get(metric, "value") != NULL;
+}
+
+static void add_named_figures(struct row *row, const struct json *result)
+{
+    const struct json *metrics = json_get(result, "metrics");
+    const struct json *reported = json_get(result, "reported");
+    struct text item = {0};
+
+    FOR_EACH_IN (metric, metrics) {
+        if (!goes_by_name(metric))
+            continue;
+        text_add(&item, "%s %s%s%s%s", name_of(metric, metrics),
+                 count_word(json_value(metric, "value")).text, json_get(metric, "unit") ? " " : "",
+                 json_text(metric, "unit"), is(metric, "source", "modelled") ? " modelled" : "");
+        add_item(row, &item);
+    }
+    FOR_EACH_IN (figure, reported) {
+        text_add(&item, "%s=%s", figure->key,
+                 strcmp(figure->text, "null") == 0
+                     ? "none"
+                     : count_word(json_value(reported, figure->key)).text);
+        add_item(row, &item);
+    }
+    if (*json_text(result, "label")) {
+        text_add(&item, "%s", json_text(result, "label"));
+        add_item(row, &item);
+    }
+}
+
+static void add_versus(struct row *row, const struct json *versus)
+{
+    struct text item = {0};
+
+    if (!json_get(versus, "ratio") || is(versus, "source", "emulated"))
+        return;
+    text_add(&item, "%s: ", json_text(versus, "verdict"));
+    if (json_get(versus, "value"))
+        text_add(&item, "%s / %s = ", count_word(json_value(versus, "value")).text,
+                 count_word(json_value(versus, "rival_value")).text);
+    text_add(&item, "%.3f times the %s of %s", json_value(versus, "ratio"),
+             json_text(versus, "metric"), json_text(versus, "kernel"));
+    add_item(row, &item);
+}
+
+void row_add(struct text *out, const struct json *run, const struct json *result)
+{
+    static const char *const columns[] = {"cycles", "ns", "instructions"};
+    const struct json *metrics = json_get(result, "metrics");
+    size_t first = is(run, "platform", "emulated") ? COUNT_OF(columns) - 1 : 0;
+    struct row row = {.out = out};
+
+    text_add(&row.line, "%s", json_text(result, "kernel"));
+    FOR_EACH_IN (param, json_get(result, "params"))
+        text_add(&row.line, " %s=%s", param->key, size_word(param).text);
+    if (!metrics)
+        text_add(&row.line, "%*s %s", (int)(NAME_WIDTH - MIN(row.line.length, NAME_WIDTH)), "",
+                 json_text(result, "status"));
+    for (size_t i = first; metrics && i < COUNT_OF(columns); i++)
+        add_column(&row, i - first, json_get(metrics, columns[i]));
+    add_coverage(&row, metrics);
+    add_rate(&row, result);
+    add_named_figures(&row, result);
+    add_versus(&row, json_get(result, "versus"));
+    while (row.line.length > 0 && row.line.bytes[row.line.length - 1] == ' ')
+        row.line.bytes[--row.line.length] = '\0';
+    add_paragraph(out, 0, &row.line);
+}

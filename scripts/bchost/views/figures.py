@@ -1,0 +1,166 @@
+"""Chooses the columns of a run's one table, and fills them."""
+
+import collections
+import re
+from collections.abc import Iterator
+
+from ..results import Case, Metric
+from . import describe, scale
+from .sheet import Cell, Column, Sheet
+from .text import full, sheet_width, spread
+
+FIRST = ["cycles", "ns", "instructions"]
+DERIVED = ["ipc", "bytes_per_cycle", "loads_per_cycle", "stores_per_cycle"]
+ASKED_FOR_WITH_ALL = ["ticks", "ghz"]
+INTERVAL = re.compile(r"±\S+ ?")
+SHORT_NAMES = {"instructions": "instr."}
+NAMES = {"ns": "time", "bytes_per_cycle": "bytes/cycle", "loads_per_cycle": "loads/cycle",
+         "stores_per_cycle": "stores/cycle"}
+
+
+def telling(case: Case, everything: bool) -> list[Metric]:
+    """The figures that say something which the others do not."""
+    def tells(metric: Metric) -> bool:
+        if metric.source == "emulated":
+            return False
+        return metric.key not in ASKED_FOR_WITH_ALL or (
+            metric.key == "ticks" and case.value("ns") is None)
+
+    return [metric for metric in describe.measured(case) if everything or tells(metric)]
+
+
+def _figure(metric: Metric, source: str, everything: bool) -> Cell:
+    """`source` is the column's. A figure from another one says so."""
+    value = metric.value or 0
+    shown = full(value) if everything and metric.repeats_exactly else scale.of_metric(metric, value)
+    remarks = ["" if metric.repeats_exactly else spread(metric),
+               metric.provenance * (metric.provenance != source)]
+    return Cell(shown, " ".join(filter(None, remarks)))
+
+
+def _metric_columns(cases: list[Case], everything: bool) -> Iterator[Column]:
+    rows = [{metric.key: metric for metric in telling(case, everything)} for case in cases]
+    last = [*DERIVED, *ASKED_FOR_WITH_ALL]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    for key in [key for key in dict.fromkeys([*FIRST, *keys]) if key not in last] + last:
+        metrics = [row[key] for row in rows if key in row]
+        if metrics:
+            ((source, _),) = collections.Counter(m.provenance for m in metrics).most_common(1)
+            cells = [_figure(row[key], source, everything) if key in row
+                     else Cell("-" * (key in case.metrics)) for case, row in zip(cases, rows)]
+            yield Column(NAMES.get(key, metrics[0].label), source, cells, key=key)
+
+
+def _rate(case: Case, everything: bool) -> Cell:
+    """The declared work per second: bytes if there are any, or else the kernel's own unit."""
+    units = sorted((unit for unit in case.work if unit != "ops"), key=lambda unit: unit != "bytes")
+    time = next((metric for metric in telling(case, everything) if metric.key == "ns"), None)
+    if not units or not time or not time.value or time.value < 0:
+        return Cell()
+    per_operation = case.work[units[0]] / (case.work.get("ops") or 1)
+    return Cell(scale.rate(per_operation / time.value * 1e9, units[0]))
+
+
+def _counts(case: Case) -> list[Metric]:
+    return [metric for metric in describe.measured(case) if metric.repeats_exactly]
+
+
+def loosest_count(case: Case) -> Metric | None:
+    """The count that speaks for the row. A modelled one does so only if there is no other."""
+    counts = sorted(_counts(case), key=lambda metric: (metric.source == "modelled", metric.exact))
+    return counts[0] if counts else None
+
+
+def _coverage(case: Case, in_a_word: bool) -> Cell:
+    metric = loosest_count(case)
+    if metric is None:
+        return Cell()
+    if in_a_word and not metric.exact:
+        return Cell("first" if metric.first_only else "mean")
+    return Cell(spread(metric))
+
+
+def _own(case: Case) -> Cell:
+    """What the kernel reported, and its label."""
+    figures = [f"{name}={'none' if value is None else scale.count(value)}"
+               for name, value in case.record.get("reported", {}).items()]
+    return Cell(" ".join([*figures, case.record.get("label", "")]).strip())
+
+
+class Figures:
+    """The table of some cases. With `room`, it gives up what it can to fit so many columns."""
+
+    def __init__(self, cases: list[Case], labels: list[str], everything: bool,
+                 room: int | None = None) -> None:
+        self.cases, self.left_out, self.coverage_in_a_word = cases, list[str](), False
+        columns = list(_metric_columns(cases, everything))
+        after_time = sum(column.key in ("cycles", "ns") for column in columns)
+        columns.insert(after_time, Column("rate", "", [_rate(case, everything) for case in cases]))
+        self._coverage = Column("counts", "", [_coverage(case, False) for case in cases], True)
+        counts = {metric.key for case in cases for metric in _counts(case)}
+        last = max((at for at, column in enumerate(columns) if column.key in counts), default=0)
+        columns.insert(last + 1, self._coverage)
+        columns = [column for column in columns if _has_text(column)]
+        instead = {index: Cell(case.status, style="bad" if case.failed else "faint")
+                   for index, case in enumerate(cases) if case.status != "ok"}
+        self.sheet = Sheet(labels, columns, instead)
+        if room and not everything:
+            self._fit(room)
+        if not self.sheet.columns:
+            self.sheet.columns.append(Column("status", "", [Cell("ok")] * len(cases), True))
+        if _has_text(own := Column("reported", "", [*map(_own, cases)], True)):
+            self.sheet.columns.append(own)
+
+    def _fit(self, room: int) -> None:
+        """Stops at the first saving that is enough. If none is, only derived figures stay out."""
+        whole = list(self.sheet.columns)
+        for _ in self._savings():
+            if sheet_width(self.sheet) <= room:
+                return
+        self.sheet.columns = [column for column in whole if column.key not in DERIVED]
+        self.left_out = [column.name for column in whole if column.key in DERIVED]
+
+    def _savings(self) -> Iterator[None]:
+        """Narrows the table step by step, beginning with what is missed least."""
+        columns = self.sheet.columns
+        yield None
+        for column in [column for column in reversed(columns) if column.key in DERIVED]:
+            self._leave_out(column)
+            yield None
+        for column in columns:
+            column.name = SHORT_NAMES.get(column.key, column.name)
+        yield None
+        if columns and columns[0].key == "cycles":  # Its interval tells how steady the row is.
+            for column in (column for column in columns if column.key in FIRST[1:]):
+                column.cells = [each._replace(remark=INTERVAL.sub("", each.remark))
+                                for each in column.cells]
+        yield None
+        self._coverage.cells = [_coverage(case, True) for case in self.cases]
+        self.coverage_in_a_word = True
+        yield None
+        # Events that only some kernels asked for go last, the emptiest column first.
+        measured = len(self.cases) - len(self.sheet.instead)
+        sparse = [column for column in columns
+                  if column.key and column.key not in FIRST and _filled(column) < measured]
+        for column in sorted(sparse, key=_filled):
+            self._leave_out(column)
+            yield None
+
+    def _leave_out(self, column: Column) -> None:
+        self.sheet.columns.remove(column)
+        self.left_out.insert(0, column.name)
+
+    def transposed(self) -> Sheet:
+        """A row for each figure, which suits many events of few cases."""
+        columns = [Column(label, "", [column.cells[index] for column in self.sheet.columns])
+                   for index, label in enumerate(self.sheet.labels)]
+        sources = Column("", "", [Cell(column.source) for column in self.sheet.columns], True)
+        return Sheet([column.name for column in self.sheet.columns], [*columns, sources])
+
+
+def _filled(column: Column) -> int:
+    return sum(bool(cell.text) for cell in column.cells)
+
+
+def _has_text(column: Column) -> bool:
+    return _filled(column) > 0

@@ -1,0 +1,147 @@
+"""What stands under a run's table. Each thing is said once, with the cases that it holds for."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ..results import Case, Run
+from . import describe, figures
+from .describe import Names, Note
+from .faults import Faults
+from .text import full, size
+
+
+class Remark(NamedTuple):
+    who: str
+    notes: list[Note]
+    log: str
+
+
+def _grouped(cases: list[Case], facts: Callable[[Case], Iterable[str]]) -> dict[str, list[Case]]:
+    groups: dict[str, list[Case]] = {}
+    for case in cases:
+        for fact in facts(case):
+            groups.setdefault(fact, []).append(case)
+    return groups
+
+
+def _span(values: Iterable[float], write: Callable[[float], str] = full) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([write(ordered[0]), write(ordered[-1])]))
+
+
+def _work(cases: list[Case]) -> str:
+    """What an iteration of one kernel does, over its sweep."""
+    def write(amount: float) -> str:
+        return size(int(amount)) if unit == "bytes" and amount == int(amount) else full(amount)
+
+    parts = []
+    for unit, having in _grouped(cases, lambda case: case.work).items():
+        parts.append(f"{_span((case.work[unit] for case in having), write)} {unit}")
+    return " and ".join(parts)
+
+
+def _divisor(case: Case) -> str:
+    is_snippet = case.record.get("method", {}).get("kind") == "snippet"
+    return "op" if "ops" in case.work else "copy of a snippet" if is_snippet else "iteration"
+
+
+def operation(cases: list[Case]) -> str:
+    """What the figures are divided by."""
+    kernels: dict[str, list[str]] = {}
+    for kernel, alike in _grouped(cases, lambda case: [case.kernel] * bool(case.work)).items():
+        kernels.setdefault(_work(alike), []).append(kernel)
+    kinds = set(map(_divisor, cases))
+    sentence = "Figures are per " + ", or per ".join(
+        kind + " where ops are declared" * (kind == "op" and len(kinds) > 1)
+        for kind in sorted(kinds, key=["iteration", "copy of a snippet", "op"].index)) + "."
+    if kernels:
+        sentence += " An iteration is " + "; ".join(
+            f"{work} in {describe.listed(names)}" for work, names in kernels.items()) + "."
+    return sentence
+
+
+def _coverages(table: figures.Figures, names: Names) -> Iterator[str]:
+    """The numbers of iterations that the table had no room for, and what `first` means."""
+    counts = [(case, metric) for case in table.cases
+              if (metric := figures.loosest_count(case)) and not metric.exact]
+    for first_only in [True, False] if table.coverage_in_a_word else [True]:
+        if alike := [(case, metric) for case, metric in counts if metric.first_only == first_only]:
+            known = [metric.iterations for _, metric in alike if metric.iterations]
+            covered = f"{'the first ' * first_only}{_span(known) if known else 'few'} iterations"
+            said = ("are of the first iteration" if first_only and set(known) == {1}
+                    else f"are means over {covered}")
+            yield (f"{names.of([case for case, _ in alike])}: counts {said}"
+                   + "; later ones may cost more" * first_only + ".")
+
+
+def _models(cases: list[Case]) -> Iterator[str]:
+    modelled = [(case, metric) for case in cases for metric in describe.measured(case)
+                if metric.source == "modelled"]
+    if modelled:
+        covered = _span(metric.iterations or 0 for _, metric in modelled)
+        caches = dict.fromkeys(describe.modelled_caches(case) for case, metric in modelled
+                               if metric.key != "branch-misses")
+        sizes = " or ".join(filter(None, caches))
+        yield (f"Modelled misses are simulated, as means over {covered} "
+               f"iteration{'s' * (covered != '1')}" + f", with {sizes}" * bool(sizes) + ".")
+
+
+def _absences(run: Run, cases: list[Case], names: Names) -> Iterator[str]:
+    """Cases are named only if others have the figure."""
+    present = {metric.label for case in cases for metric in describe.measured(case)}
+    lacking: dict[str, dict[str, list[Case]]] = {}
+    estimating = set()
+    for case in cases:
+        for metric in case.metrics.values():
+            if metric.value is None:
+                lacking.setdefault(metric.reason, {}).setdefault(metric.label, []).append(case)
+            elif metric.source == "estimated":
+                estimating.add(run.core(case.cpu).get("counters", {}).get("reason"))
+    for reason in sorted(estimating - {None} - set(lacking)):
+        yield f"cycles estimated: {reason}"
+    for reason, by_label in lacking.items():
+        some = [case for label in by_label if label in present for case in by_label[label]]
+        # A reason may have two parts, of which the first has been given by itself.
+        first, _, rest = reason.partition("; ")
+        yield ("cycles estimated, and " * (reason in estimating) + f"{', '.join(by_label)} absent"
+               + f" in {names.of(some)}" * bool(some)
+               + f": {rest if rest and (first in lacking or first in estimating) else reason}")
+
+
+def legend(run: Run, table: figures.Figures, cases: list[Case]) -> Iterator[str]:
+    """How to read the figures of `cases`, of which `table` may show only some."""
+    names, cases = Names(run), [case for case in cases if case.status == "ok"]
+    if not cases:
+        return
+    yield operation(cases)
+    if any("±" in cell.remark for column in table.sheet.columns for cell in column.cells):
+        yield "± is the wider side of the 95% interval over this run's rounds."
+    yield from _coverages(table, names)
+    yield from _models(cases)
+    yield from _absences(run, cases, names)
+    if table.left_out:
+        yield f"Left out for lack of room: {', '.join(table.left_out)}. --all shows everything."
+
+
+def remarks(run: Run, judged_otherwise: list[Case]) -> Iterator[Remark]:
+    """Failures and logs case by case, then the warnings and reasons that cases share."""
+    names, faults = Names(run), Faults(run)
+    settled = set(map(id, judged_otherwise))
+    shared: dict[tuple[tuple[Note, ...], str], list[Case]] = {}
+    for case in run.cases:
+        log = case.record.get("log", "").rstrip("\n")
+        if case.failed:
+            notes = list(describe.notes(case, faults))
+            own = [note for note in notes if not note.text.startswith("no source line")]
+            yield Remark(names.label(case), own, log)
+            for note in set(notes) - set(own):
+                shared.setdefault(((note,), ""), []).append(case)
+            continue
+        notes = [note for note in describe.notes(case, faults)
+                 if not note.text.startswith("versus ")]
+        reason = case.record.get("versus", {}).get("reason")
+        notes += [Note(f"no verdict: {reason}")] * bool(reason and id(case) not in settled)
+        for said in [((note,), "") for note in notes] + [((), log)] * bool(log):
+            shared.setdefault(said, []).append(case)
+    for (said_notes, log), cases in shared.items():
+        yield Remark(names.of(cases), list(said_notes), log)

@@ -1,0 +1,86 @@
+"""Kernels that BC_VERSUS pairs, side by side: both figures, their ratio and the verdict."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..results import Case, Json, Metric, Run
+from . import describe, scale
+from .sheet import Cell, Column, Sheet
+from .text import number, spread
+
+STYLES = {"faster": "good", "slower": "bad"}
+
+
+class Pair(NamedTuple):
+    case: Case
+    rival: Case | None  # Its own result, if it was selected too.
+
+
+class Duel(NamedTuple):
+    title: str
+    sheet: Sheet
+    pairs: list[Pair]
+
+
+class Answer(NamedTuple):
+    measure: str  # What the figures are, and their source.
+    cells: list[Cell]  # The kernel's figure, the rival's, the ratio and the verdict.
+
+
+def _by_instructions(pair: Pair) -> Answer | None:
+    """An emulator's times decide nothing, but its counts say which does less."""
+    own, other = (case and case.value("instructions") for case in pair)
+    if not own or not other:
+        return None
+    verdict = "as many" if own == other else "fewer" if own < other else "more"
+    return Answer(f"instructions ({pair.case.metrics['instructions'].source})",
+                  [*map(Cell, (scale.count(own), scale.count(other), f"{own / other:.3f}",
+                               verdict))])
+
+
+def _by_turns(run: Run, versus: Json, everything: bool) -> Answer:
+    """The figures are those of the blocks that gave the ratio, not of the kernels' own rounds."""
+    hz, metric = run.header.get("clock", {}).get("tsc_hz"), versus.get("metric")
+    in_time = metric == "ticks" and hz
+    cells = [Cell("-")] * 3
+    if "ratio" in versus and (everything or versus.get("source") != "emulated"):
+        for index, key in enumerate(["value", "rival_value"]):
+            if (value := versus.get(key)) is not None:
+                cells[index] = Cell(scale.time(value * 1e9 / hz) if in_time else scale.count(value))
+        ratio = Metric.parse("ratio", {**versus, "value": versus["ratio"]})
+        cells[2] = Cell(number(float(ratio.value or 0)), spread(ratio))
+    verdict = Cell(versus["verdict"], style=STYLES.get(versus["verdict"], ""))
+    return Answer(f"{'time' if in_time else metric} ({versus.get('source')})", [*cells, verdict])
+
+
+def is_by_instructions(pair: Pair) -> bool:
+    return pair.case.record["versus"].get("source") == "emulated" and bool(_by_instructions(pair))
+
+
+def _pairs(run: Run) -> Iterator[Pair]:
+    def key(case: Case, kernel: str) -> object:
+        return case.job, case.cpu, kernel, frozenset(case.params.items())
+
+    results = {key(case, case.kernel): case for case in run.cases if case.status == "ok"}
+    for case in run.cases:
+        if "versus" in case.record:
+            yield Pair(case, results.get(key(case, case.record["versus"]["kernel"])))
+
+
+def duels(run: Run, everything: bool) -> Iterator[Duel]:
+    """One for each kernel with a rival, with a row for each of its cases."""
+    groups: dict[tuple[str, str, str], list[tuple[Pair, Answer]]] = {}
+    for pair in _pairs(run):
+        versus = pair.case.record["versus"]
+        answer = (is_by_instructions(pair) and _by_instructions(pair)
+                  or _by_turns(run, versus, everything))
+        groups.setdefault((pair.case.kernel, versus["kernel"], answer.measure), []).append(
+            (pair, answer))
+    name = describe.Names(run)
+    for (kernel, rival, measure), rows in groups.items():
+        by_column = zip(*(answer.cells for _, answer in rows))
+        columns = [Column(heading, "", list(cells), is_text=index == 3) for index, (heading, cells)
+                   in enumerate(zip([kernel, rival, "ratio", "verdict"], by_column))]
+        labels = [name.label(pair.case, with_kernel=False) for pair, _ in rows]
+        yield Duel(f"Side by side, in {measure}", Sheet(labels, columns),
+                   [pair for pair, _ in rows])

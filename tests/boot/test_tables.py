@@ -1,0 +1,70 @@
+"""The tables of real runs: the tour, rivals, the machine's summary, and the example workflow."""
+
+import os
+import re
+import subprocess
+
+import pytest
+import yaml
+
+TOUR = "tests/fixtures/tour"
+RIVALS = """
+    BC_BENCH(plain, BC_SWEEP("n", "8,64")) { int n = bc_param(bc, "n"); BC_LOOP { SPIN(2 * n); } }
+    BC_BENCH(tuned, BC_SWEEP("n", "8,64"), BC_VERSUS(plain))
+    { int n = bc_param(bc, "n"); BC_LOOP { SPIN(n); } }"""
+SPIN = '#define SPIN(n) for (int i = 0; i < n; i++) __asm__ volatile("")\n'
+
+
+def fits_a_screen(text):
+    return len(text.splitlines()) <= 40 and max(map(len, text.splitlines())) <= 80
+
+
+def test_the_tours_table_is_the_golden_file(root, barecycle):
+    """After a change to the table: barecycle show tests/fixtures/tour > .../tour/table.txt"""
+    assert barecycle("show", root / TOUR).stdout == (root / TOUR / "table.txt").read_text()
+
+
+def test_the_live_tour_fits_40_lines_of_80_columns_with_a_count_in_every_row(run):
+    outcome = run()
+    assert outcome.returncode == 0
+    for text in outcome.stdout, (outcome.folder / "summary.txt").read_text():
+        assert fits_a_screen(text), text
+        counts = re.findall(r"^\w+(?: bytes=\w+)?  +\d[\d.]* ", text, re.M)
+        assert len(counts) == len(outcome.records.results)
+    assert "Left out" not in outcome.stdout
+
+
+def test_the_figures_beside_a_ratio_are_the_ones_that_it_came_from(run):
+    outcome = run(SPIN + RIVALS, "--set", "rounds=7", "--events", "none", on="linux")
+    for n in 8, 64:
+        versus = outcome.records.result("tuned", n=n)["versus"]
+        assert versus["value"] / versus["rival_value"] == pytest.approx(versus["ratio"], 1e-4)
+        assert len(re.findall(rf"^.*n={n} .* ns .* ns .*[a-z]$", outcome.stdout, re.M)) == 1
+    summary = (outcome.folder / "summary.txt").read_text()
+    assert len(re.findall(r"[\d.]+ / [\d.]+ = [\d.]+ times the ticks of plain", summary)) == 2
+
+
+def test_the_summary_gives_each_reason_once_at_its_end(run):
+    outcome = run('BC_BENCH(k, BC_SWEEP("n", "1..3")) { bc_param(bc, "n"); BC_LOOP { } }',
+                  "--set", "rounds=1", "--events", "{instructions:u,l2-misses,uops}", on="linux")
+    _, rows, notes = (outcome.folder / "summary.txt").read_text().split("\n\n")
+    assert len(rows.splitlines()) == 1 + 3
+    assert notes.count("l2-misses, uops: absent") == notes.count("k: warning: the timed loop") == 1
+
+
+@pytest.mark.slow
+def test_the_example_workflow_fails_a_regression_and_posts_it(root, tmp_path):
+    workflow = yaml.safe_load((root / "docs/pull-request.yml").read_text())
+    (tmp_path / "barecycle").symlink_to(root)
+    for side, turns in ("old", 10), ("new", 11):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "bench.c").write_text(
+            f"#include <barecycle.h>\n{SPIN}BC_BENCH(k) {{ BC_LOOP {{ SPIN({turns}); }} }}")
+    (tmp_path / "gh").write_text('#!/bin/sh\ncp "$5" posted\n')
+    (tmp_path / "gh").chmod(0o755)
+    env = {**os.environ, **workflow["env"], "PATH": f"{tmp_path}:{os.environ['PATH']}",
+           "GITHUB_STEP_SUMMARY": "summary", "PULL_REQUEST": "1"}
+    steps = workflow["jobs"]["instructions"]["steps"][-3:]
+    assert [subprocess.run(["bash", "-e", "-c", step["run"]], cwd=tmp_path, env=env,
+                           timeout=300).returncode for step in steps] == [0, 1, 0]
+    assert "1 slower: FAILED" in (tmp_path / "posted").read_text()
