@@ -1,0 +1,110 @@
+// Three real workloads, for barecycle and, with -DFOR_CALLGRIND, as a program that calls one of
+// them a number of times. They allocate from an arena, so that the C libraries' heaps do not
+// differ.
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <rapidjson/document.h>
+#include <string>
+#include <zlib.h>
+
+namespace
+{
+constexpr size_t TEXT_BYTES = 1 << 20, NUMBERS = 100000;
+
+uint64_t next(uint64_t &state)
+{
+    state = state * 6364136223846793005 + 1442695040888963407;
+    return state >> 33;
+}
+
+struct Input {
+    std::string json = "[";
+    uint32_t numbers[NUMBERS], sorted[NUMBERS];
+    alignas(64) unsigned char arena[16 << 20];
+
+    Input()
+    {
+        uint64_t state = 1;
+
+        while (json.size() < TEXT_BYTES)
+            json += "{\"id\":" + std::to_string(next(state) % 100000) + ",\"name\":\"user" +
+                    std::to_string(next(state) % 977) +
+                    "\",\"score\":" + std::to_string(next(state) % 1000) +
+                    ".25,\"tags\":[true,null]},";
+        json.back() = ']';
+        for (auto &number : numbers)
+            number = next(state);
+    }
+};
+
+void *take(void *top, unsigned count, unsigned size)
+{
+    auto &at = *static_cast<unsigned char **>(top);
+    void *block = at;
+
+    at += (size_t{count} * size + 63) & ~size_t{63};
+    return block;
+}
+} // namespace
+
+extern "C" __attribute__((noinline)) size_t work_zlib(Input &input)
+{
+    unsigned char *top = input.arena + 2 * TEXT_BYTES;
+    z_stream stream{};
+
+    stream.zalloc = take;
+    stream.zfree = [](void *, void *) {};
+    stream.opaque = &top;
+    deflateInit(&stream, Z_DEFAULT_COMPRESSION);
+    stream.next_in = reinterpret_cast<Bytef *>(input.json.data());
+    stream.avail_in = TEXT_BYTES;
+    stream.next_out = input.arena;
+    stream.avail_out = 2 * TEXT_BYTES;
+    deflate(&stream, Z_FINISH);
+    deflateEnd(&stream);
+    return stream.total_out;
+}
+
+extern "C" __attribute__((noinline)) size_t work_json(Input &input)
+{
+    using Pool = rapidjson::MemoryPoolAllocator<>;
+    constexpr size_t half = sizeof input.arena / 2;
+    Pool values(input.arena, half), stack(input.arena + half, half);
+    rapidjson::GenericDocument<rapidjson::UTF8<>, Pool, Pool> document(&values, 1 << 20, &stack);
+
+    return document.Parse(input.json.c_str()).Size();
+}
+
+extern "C" __attribute__((noinline)) size_t work_sort(Input &input)
+{
+    std::memcpy(input.sorted, input.numbers, sizeof input.sorted);
+    std::sort(input.sorted, input.sorted + NUMBERS);
+    return input.sorted[NUMBERS / 2];
+}
+
+#ifdef FOR_CALLGRIND
+int main(int, char **argv)
+{
+    auto *input = new Input;
+    std::string name = argv[1];
+    auto work = name == "zlib" ? work_zlib : name == "json" ? work_json : work_sort;
+
+    for (int call = std::stoi(argv[2]); call > 0; call--)
+        if (work(*input) == 0)
+            return 1;
+}
+#else
+#include <barecycle.h>
+
+#define WORKLOAD(name)                                                                          \
+    BC_BENCH(name, BC_SWEEP("calls", "1"))                                                      \
+    {                                                                                           \
+        auto *input = new Input;                                                                \
+        int64_t calls = bc_param(bc, "calls");                                                  \
+        BC_LOOP for (int64_t call = 0; call < calls; call++) BC_CHECK(work_##name(*input) > 0); \
+    }
+WORKLOAD(zlib)
+WORKLOAD(json)
+WORKLOAD(sort)
+#endif

@@ -1,0 +1,82 @@
+"""The QEMU plugin against callgrind: the same counts, and how fast each gets them."""
+
+import sys
+
+import rig
+
+SOURCE = rig.ROOT / "tests/benchmark/counts.cpp"
+WORKLOADS = {"zlib": (1, 4), "json": (2, 10), "sort": (4, 24)}  # Few and many calls, for a rate.
+COUNTS, MISSES = "instructions,loads,stores", "instructions,l1d-misses,llc-misses"
+CACHES = ["--cache-sim=yes", "--D1=32768,8,64", "--LL=8388608,16,64"]  # The plugin's defaults.
+# callgrind counts each repeat of `rep movsb` as an instruction, so glibc is kept from using it.
+NO_REPEATS = "GLIBC_TUNABLES=" + ":".join(
+    f"glibc.cpu.x86_rep_{name}_threshold={1 << 40}" for name in ("movsb", "stosb"))
+
+
+def callgrind(program, name, calls, *options):
+    """Gives the seconds, and the totals of one call."""
+    out = rig.new_folder() / "out"
+    process = rig.execute("env", NO_REPEATS, "valgrind", "--tool=callgrind", *options,
+                          f"--toggle-collect=work_{name}", f"--callgrind-out-file={out}",
+                          program, name, calls)
+    lines = dict(line.split(": ", 1) for line in out.read_text().splitlines()
+                 if line.startswith(("events: ", "totals: ")))
+    return process.seconds, {event: int(total) / calls for event, total in
+                             zip(lines["events"].split(), lines["totals"].split())}
+
+
+def ours(name, events, *settings):
+    return rig.barecycle(SOURCE, "--libs=-lz", "--select", name, "--events", events, *settings,
+                         on="qemu")
+
+
+def extra_seconds(name, events):
+    """What the calls between few and many add to a case."""
+    few, many = ours(name, events, "--set", "sweep.calls={},{}".format(*WORKLOADS[name])).results
+    return many["seconds"] - few["seconds"]
+
+
+def speed(program, name):
+    """A long kernel runs twice to be timed, twice more to warm up, and four times counted."""
+    uncounted = 2 * extra_seconds(name, "none")
+    for events, options, target in (COUNTS, [], 2.5), (MISSES, CACHES, 4):
+        counted = (extra_seconds(name, events) - uncounted) / 4
+        few, many = (callgrind(program, name, calls, *options)[0] for calls in WORKLOADS[name])
+        yield (many - few) / counted >= target, (
+            f"{name}, {'with' if options else 'without'} cache models: "
+            f"{(many - few) / counted:.1f} times callgrind's speed (target: {target})")
+
+
+def agreement(program, name):
+    seconds, theirs = callgrind(program, name, 3, *CACHES)
+    counts, misses = ours(name, COUNTS), ours(name, MISSES)
+    instructions = counts.figures("instructions")[name]
+    yield abs(instructions / theirs["Ir"] - 1) <= 0.01, (
+        f"{name}: {instructions:,.0f} instructions, {instructions / theirs['Ir'] - 1:+.2%} "
+        "against callgrind (target: within 1%)")
+    for event, run, other in (("loads", counts, theirs["Dr"]), ("stores", counts, theirs["Dw"]),
+                              ("l1d-misses", misses, theirs["D1mr"] + theirs["D1mw"])):
+        yield None, f"{name}: {run.figures(event)[name]:,.0f} {event}; callgrind has {other:,.0f}"
+    seconds += compile_for_callgrind()[1]
+    yield misses.process.seconds < seconds, (
+        f"{name}, from source to table with cache models: {misses.process.seconds:.1f} s "
+        f"(target: below the {seconds:.1f} s of compiling and three calls under callgrind)")
+
+
+def compile_for_callgrind():
+    program = rig.new_folder() / "counts"
+    return program, rig.execute("g++", "-O2", "-g", "-falign-loops=64", "-DFOR_CALLGRIND", SOURCE,
+                                "-o", program, "-l:libz.a").seconds
+
+
+def targets():
+    program, _ = compile_for_callgrind()
+    for name in WORKLOADS:
+        yield from agreement(program, name)
+        yield from speed(program, name)
+
+
+if __name__ == "__main__":
+    for holds, text in targets():
+        print(holds, text, flush=True)
+    sys.exit(0)
