@@ -3,9 +3,11 @@
 import sys
 
 import rig
+import verdicts
 
 SOURCE = rig.ROOT / "tests/benchmark/counts.cpp"
 WORKLOADS = {"zlib": (1, 4), "json": (2, 10), "sort": (4, 24)}  # Few and many calls, for a rate.
+TRIES = 2  # Of each time. The fastest is the least disturbed.
 COUNTS, MISSES = "instructions,loads,stores", "instructions,l1d-misses,llc-misses"
 CACHES = ["--cache-sim=yes", "--D1=32768,8,64", "--LL=8388608,16,64"]  # The plugin's defaults.
 # callgrind counts each repeat of `rep movsb` as an instruction, so glibc is kept from using it.
@@ -32,8 +34,10 @@ def ours(name, events, *settings):
 
 def extra_seconds(name, events):
     """What the calls between few and many add to a case."""
-    few, many = ours(name, events, "--set", "sweep.calls={},{}".format(*WORKLOADS[name])).results
-    return many["seconds"] - few["seconds"]
+    sweep = "sweep.calls={},{}".format(*WORKLOADS[name])
+    runs = [ours(name, events, "--set", sweep).results for _ in range(TRIES)]
+    few, many = (min(result["seconds"] for result in tries) for tries in zip(*runs))
+    return many - few
 
 
 def speed(program, name):
@@ -41,7 +45,8 @@ def speed(program, name):
     uncounted = 2 * extra_seconds(name, "none")
     for events, options, target in (COUNTS, [], 2.5), (MISSES, CACHES, 4):
         counted = (extra_seconds(name, events) - uncounted) / 4
-        few, many = (callgrind(program, name, calls, *options)[0] for calls in WORKLOADS[name])
+        few, many = (min(callgrind(program, name, calls, *options)[0] for _ in range(TRIES))
+                     for calls in WORKLOADS[name])
         yield (many - few) / counted >= target, (
             f"{name}, {'with' if options else 'without'} cache models: "
             f"{(many - few) / counted:.1f} times callgrind's speed (target: {target})")
@@ -77,6 +82,4 @@ def targets():
 
 
 if __name__ == "__main__":
-    for holds, text in targets():
-        print(holds, text, flush=True)
-    sys.exit(0)
+    sys.exit(verdicts.report(targets()))

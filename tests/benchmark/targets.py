@@ -179,10 +179,9 @@ def report(part):
 def main():
     parts = {part.__name__: functools.partial(report, part)
              for part in (latency, spread, time, bandwidth, turnaround, growth)}
-    for name in "answers", "nano_batch":  # These print their own lines.
-        script = Path(__file__).with_name(f"{name}.py")
-        if script.exists():
-            parts[name] = functools.partial(subprocess.call, [sys.executable, script])
+    for script in sorted(Path(__file__).parent.glob("*.py")):  # These print their own lines.
+        if script.stem != "targets" and "__main__" in script.read_text():
+            parts[script.stem] = functools.partial(subprocess.call, [sys.executable, script])
 
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", metavar="PART", nargs="*", help=", ".join(parts))
