@@ -40,32 +40,33 @@ def extra_seconds(name, events):
     return many - few
 
 
-def speed(program, name):
+def speed(lines, program, name):
     """A long kernel runs twice to be timed, twice more to warm up, and four times counted."""
     uncounted = 2 * extra_seconds(name, "none")
     for events, options, target in (COUNTS, [], 2.5), (MISSES, CACHES, 4):
         counted = (extra_seconds(name, events) - uncounted) / 4
         few, many = (min(callgrind(program, name, calls, *options)[0] for _ in range(TRIES))
                      for calls in WORKLOADS[name])
-        yield (many - few) / counted >= target, (
+        lines.say((many - few) / counted >= target, (
             f"{name}, {'with' if options else 'without'} cache models: "
-            f"{(many - few) / counted:.1f} times callgrind's speed (target: {target})")
+            f"{(many - few) / counted:.1f} times callgrind's speed (target: {target})"))
 
 
-def agreement(program, name):
+def agreement(lines, program, name):
     seconds, theirs = callgrind(program, name, 3, *CACHES)
     counts, misses = ours(name, COUNTS), ours(name, MISSES)
     instructions = counts.figures("instructions")[name]
-    yield abs(instructions / theirs["Ir"] - 1) <= 0.01, (
+    lines.say(abs(instructions / theirs["Ir"] - 1) <= 0.01, (
         f"{name}: {instructions:,.0f} instructions, {instructions / theirs['Ir'] - 1:+.2%} "
-        "against callgrind (target: within 1%)")
+        "against callgrind (target: within 1%)"), timed=False)
     for event, run, other in (("loads", counts, theirs["Dr"]), ("stores", counts, theirs["Dw"]),
                               ("l1d-misses", misses, theirs["D1mr"] + theirs["D1mw"])):
-        yield None, f"{name}: {run.figures(event)[name]:,.0f} {event}; callgrind has {other:,.0f}"
+        lines.say(None, f"{name}: {run.figures(event)[name]:,.0f} {event}; "
+                  f"callgrind has {other:,.0f}")
     seconds += compile_for_callgrind()[1]
-    yield misses.process.seconds < seconds, (
+    lines.say(misses.process.seconds < seconds, (
         f"{name}, from source to table with cache models: {misses.process.seconds:.1f} s "
-        f"(target: below the {seconds:.1f} s of compiling and three calls under callgrind)")
+        f"(target: below the {seconds:.1f} s of compiling and three calls under callgrind)"))
 
 
 def compile_for_callgrind():
@@ -74,12 +75,14 @@ def compile_for_callgrind():
                                 "-o", program, "-l:libz.a").seconds
 
 
-def targets():
+def main():
     program, _ = compile_for_callgrind()
+    lines = verdicts.Verdicts()
     for name in WORKLOADS:
-        yield from agreement(program, name)
-        yield from speed(program, name)
+        agreement(lines, program, name)
+        speed(lines, program, name)
+    return lines.status
 
 
 if __name__ == "__main__":
-    sys.exit(verdicts.report(targets()))
+    sys.exit(main())
