@@ -192,7 +192,7 @@ BC_INLINE_ int anything()
 }
 
 template <class T, class = typename std::enable_if<kind<T>::value != BC_IS_WORD_>::type>
-BC_INLINE_ int operator,(keeper, T &&x)
+BC_INLINE_ int operator,(keeper, const T &x)
 {
     bc_keep_::keep(x, kind<T>());
     return anything();

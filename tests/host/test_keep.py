@@ -13,6 +13,8 @@ COMMON = """
     typedef struct { long a[5]; } large;
     typedef struct { char a[3], b; } odd;
     typedef struct { unsigned flag : 3; } bits;
+    typedef struct __attribute__((packed)) { char a; double b; } tight;
+    void packed(tight *t) { BC_KEEP(t->b); BC_HIDE(*t); }
     large make(void);
     #define FREE(name, type) void free_##name(type x) { BC_HIDE(x); BC_KEEP(x); }
     FREE(int, int) FREE(char, char) FREE(pointer, void *) FREE(pair, pair)
