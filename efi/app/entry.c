@@ -1,9 +1,11 @@
-/* The image's entry point, which efi.ld names. */
+/* The first C code that runs, straight after start.S. */
 #include <efi.h>
 #include <elf.h>
 
 #include "efi/app/main.h"
+#include "efi/base/allocation.h"
 #include "efi/base/firmware.h"
+#include "efi/stages/crash.h"
 #include "engine/port/link.h"
 
 #pragma GCC visibility push(hidden)
@@ -12,7 +14,7 @@ extern const Elf64_Rela bc_relocations_start[], bc_relocations_end[];
 
 /* GNU-EFI's start-up code is not used, because newer versions of it run constructors. The
  * constructors in this image are the user's, and they must run inside the quiet window. */
-EFI_STATUS EFIAPI bc_efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
+EFI_STATUS EFIAPI bc_efi_start(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 {
     uintptr_t base = (uintptr_t)bc_image_start;
 
@@ -23,5 +25,9 @@ EFI_STATUS EFIAPI bc_efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
     __asm__ volatile("" ::: "memory");
 
     firmware_adopt(image, system);
-    return barecycle_main();
+    firmware_on_leaving(allocation_return_all);
+    crash_catch_faults();
+    EFI_STATUS status = barecycle_main();
+    firmware_leave();
+    return status;
 }

@@ -3,15 +3,19 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "efi/app/menu.h"
-#include "efi/base/allocation.h"
+#include "efi/app/report.h"
 #include "efi/base/firmware.h"
 #include "efi/io/console.h"
 #include "efi/io/serial.h"
 #include "efi/io/volume.h"
 #include "efi/machine/describe.h"
 #include "efi/machine/memory.h"
+#include "efi/machine/processors.h"
+#include "efi/stages/crash.h"
+#include "efi/stages/stages.h"
 #include "efi/store/history.h"
 #include "efi/store/store.h"
 #include "engine/base/error.h"
@@ -41,6 +45,13 @@ struct recipe {
     struct text file;
     const char *overrides[MAX_OVERRIDES + 4];
     size_t override_count;
+};
+
+/* What the plan says about the boot as a whole. It is read before any hardware is touched. */
+struct wishes {
+    int64_t skipped_stages;
+    bool serial, counting, report;
+    bool has_had_all_boots;
 };
 
 static struct machine machine;
@@ -120,20 +131,48 @@ static bool load(const struct recipe *recipe, struct plan *plan, struct error *e
                      recipe->override_count, error);
 }
 
+/* Returns false if every job measures time alone. */
+static bool needs_counters(const struct plan *plan)
+{
+    for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        const struct setting *events = job->settings[KEY_EVENTS];
+
+        if (!events || strcasecmp(events->value, "none") != 0 ||
+            job_number(job, KEY_PROFILE, PROFILE_NO) == PROFILE_EVENT)
+            return true;
+    }
+    return false;
+}
+
+/* Only complete runs count towards `boots`, so rebooting after a run that the next boot cannot read
+ * back would go on for ever. */
+static bool run_reads_back(const struct plan *plan, unsigned complete_before)
+{
+    if (history_count_complete(plan, complete_before + 1) > complete_before)
+        return true;
+    console_say("barecycle: the run does not read back from the stick, so there is no reboot.");
+    return false;
+}
+
 /* Runs the plan and saves its results. Changes `*after` if the user stopped the run. */
 static enum outcome run_plan(const struct plan *plan, const struct cases *cases, enum after *after)
 {
     struct run run = {.plan = plan, .cases = cases, .cores = &cores};
     size_t lasting_warnings = machine.warning_count;
+    unsigned complete = *after == AFTER_REBOOT ? history_count_complete(plan, UINT32_MAX) : 0;
     struct error error;
 
-    if (!memory_reserve(cases->count, &error)) {
+    if (!memory_reserve(cases, &cores, &error)) {
         record_error(OUTCOME_UNFINISHED, error.message);
         return OUTCOME_UNFINISHED;
     }
-    console_forget_stop();
+    machine_check_siblings(&cores);
+    processors_set_patience(plan);
+    stage_begin(STAGE_RUN);
+    console_forget_keys();
     store_start(&run, &machine);
     run_finish(&run);
+    stage_end();
     machine.warning_count = lasting_warnings;
 
     if (run.stopped && *after != AFTER_EXIT)
@@ -147,7 +186,8 @@ static enum outcome run_plan(const struct plan *plan, const struct cases *cases,
                 run.digest.id);
     bool has_failures = run.digest.failures > 0;
     digest_free(&run.digest);
-    if (run.stopped || store_has_failed())
+    if (run.stopped || store_has_failed() ||
+        (*after == AFTER_REBOOT && !run_reads_back(plan, complete)))
         return OUTCOME_UNFINISHED;
     return has_failures ? OUTCOME_FAILURES : OUTCOME_OK;
 }
@@ -166,31 +206,51 @@ static enum outcome run_recipe(struct recipe recipe, enum after *after)
     for (unsigned i = 0; i < machine.cpu_count; i++)
         cores.list[i].used = false;
 
-    if (load(&recipe, &plan, &error) && cases_build(&cases, &plan, &cores, &error)) {
-        serial_wanted = plan_number(&plan, KEY_SERIAL);
+    bool is_loaded = load(&recipe, &plan, &error);
+    machine_describe(&machine, &cores, is_loaded && needs_counters(&plan));
+    if (is_loaded && cases_build(&cases, &plan, &cores, &error))
         outcome = run_plan(&plan, &cases, after);
-    } else {
+    else
         record_error(outcome, error.message);
-    }
+    stage_end();
     release(cases.list);
     plan_free(&plan);
     return outcome;
 }
 
-static enum outcome run_selection(enum after *after)
+static enum outcome run_selection(const char *kernels, enum after *after)
 {
     char select[sizeof menu.select + 8];
 
-    snprintf(select, sizeof select, "select=%s", menu.select);
-    *after = AFTER_WAIT;
+    snprintf(select, sizeof select, "select=%s", kernels);
     return run_recipe((struct recipe){.overrides = {select}, .override_count = 1}, after);
 }
 
-/* Reads the plan's `after` and `menu` keys before the menu is shown. Returns false if the plan
- * reboots after each run and the stick already holds as many complete runs as `boots` asks for. */
-static bool preview(const struct recipe *recipe, enum after *after, struct error *error)
+/* The machine's part is saved before the selftest too, in case the selftest is what hangs. */
+static enum outcome make_report(enum after *after)
 {
-    bool wants_this_boot = true;
+    struct text report = {0};
+
+    *after = *after == AFTER_REBOOT ? AFTER_EXIT : *after; /* A report is not counted as a boot. */
+    machine_describe(&machine, &cores, true);
+    report_add_machine(&report, &cores);
+    if (!has_group("selftest"))
+        text_add(&report, "\nThis image has no selftest; `barecycle image --suite` adds it.\n");
+    bool is_saved = report_save(&report);
+    if (has_group("selftest") && run_selection("selftest", after) <= OUTCOME_FAILURES && is_saved) {
+        report_add_selftest(&report, volume_highest_number(RESULTS_PATH));
+        is_saved = report_save(&report);
+    }
+    if (is_saved)
+        console_say("The file for a bug report is " REPORT_PATH ".");
+    text_free(&report);
+    return is_saved ? OUTCOME_OK : OUTCOME_UNFINISHED;
+}
+
+/* Reads the plan's keys for the whole run, before the menu is shown. */
+static void preview(const struct recipe *recipe, enum after *after, struct wishes *wishes,
+                    struct error *error)
+{
     struct plan plan;
 
     if (load(recipe, &plan, error)) {
@@ -198,52 +258,93 @@ static bool preview(const struct recipe *recipe, enum after *after, struct error
 
         *after = (enum after)plan_number(&plan, KEY_AFTER);
         menu.countdown = (unsigned)plan_number(&plan, KEY_MENU);
-        wants_this_boot = *after != AFTER_REBOOT || history_count_complete(&plan, boots) < boots;
+        menu.is_unattended = *after != AFTER_WAIT;
+        *wishes = (struct wishes){.skipped_stages = plan_number(&plan, KEY_SKIP),
+                                  .serial = plan_number(&plan, KEY_SERIAL),
+                                  .counting = needs_counters(&plan),
+                                  .report = plan_number(&plan, KEY_REPORT)};
+        if (wishes->report)
+            menu.default_action = "Save the bug report, as plan.ini says";
+        else if (*after == AFTER_REBOOT)
+            wishes->has_had_all_boots = history_count_complete(&plan, boots) == boots;
     }
     plan_free(&plan);
-    return wants_this_boot;
+}
+
+/* The first stages, which come before anything is said on the serial port or any key is read. */
+static bool open_boot(const struct wishes *wishes, enum after after, struct error *error)
+{
+    console_put("barecycle\n");
+    crash_restarts = after != AFTER_EXIT;
+    bool may_go_on = stages_open(wishes->skipped_stages, error);
+    stages_explain(&machine);
+    serial_wanted = wishes->serial && stage_begin(STAGE_SERIAL);
+    serial_say("barecycle: stage 'serial': writing to the serial port");
+    console_has_keyboard = stage_begin(STAGE_KEYBOARD);
+    console_forget_keys();
+    return may_go_on;
+}
+
+static enum outcome follow(enum choice choice, const struct recipe *recipe, enum after *after)
+{
+    switch (choice) {
+    case CHOICE_DEFAULT:
+        return run_recipe(*recipe, after);
+    case CHOICE_SELECTION:
+        *after = AFTER_WAIT;
+        return run_selection(menu.select, after);
+    case CHOICE_REPORT:
+        *after = AFTER_WAIT;
+        return make_report(after);
+    default:
+        *after = choice == CHOICE_POWER_OFF ? AFTER_POWEROFF
+                 : choice == CHOICE_RESTART ? AFTER_REBOOT
+                                            : AFTER_EXIT;
+        return OUTCOME_OK;
+    }
+}
+
+static enum outcome refuse(enum outcome outcome, const struct error *problem)
+{
+    record_error(outcome, problem->message);
+    return outcome;
 }
 
 /* Chooses one thing to run, and runs it. The first turn of a boot follows the plan, after the
  * menu's countdown if there is one. Later turns wait in the menu. */
-static enum outcome take_turn(bool is_first, enum after *after)
+static enum outcome take_turn(bool is_first, struct recipe *recipe, enum after *after)
 {
     static struct error problem;
-    enum outcome outcome = OUTCOME_OK;
-    struct recipe recipe;
+    struct wishes wishes = {.serial = true, .counting = true};
+    struct error deaths;
 
     problem.message[0] = '\0';
     *after = has_arguments() ? AFTER_EXIT : AFTER_WAIT;
-    if (find_recipe(&recipe, &problem) && !preview(&recipe, after, &problem) && is_first) {
+    if (find_recipe(recipe, &problem))
+        preview(recipe, after, &wishes, &problem);
+    if (is_first && wishes.has_had_all_boots) {
         console_say("barecycle: this plan has had all its boots; on to the next boot option.");
+        console_say(BITLOCKER_WARNING ". To avoid that, take the stick out and restart.");
         *after = AFTER_EXIT;
-    } else if (problem.message[0] && is_first) {
-        record_error(OUTCOME_BAD_INPUT, problem.message);
-        outcome = OUTCOME_BAD_INPUT;
-    } else {
-        menu.countdown = is_first ? menu.countdown : 0;
-        if (problem.message[0]) {
-            menu.notice = problem.message;
-            menu.default_action = NULL;
-        }
-        enum choice choice = is_first && menu.countdown == 0 ? CHOICE_DEFAULT : menu_ask(&menu);
-
-        console_put("\n");
-        if (choice == CHOICE_DEFAULT)
-            outcome = run_recipe(recipe, after);
-        else if (choice == CHOICE_SELECTION)
-            outcome = run_selection(after);
-        else
-            *after = choice == CHOICE_POWER_OFF ? AFTER_POWEROFF : AFTER_EXIT;
+        return OUTCOME_OK;
     }
-    text_free(&recipe.file);
-    return outcome;
-}
+    if (is_first && !open_boot(&wishes, *after, &deaths))
+        return refuse(OUTCOME_UNFINISHED, &deaths);
+    if (is_first && !kernels_prepare(&problem))
+        *after = AFTER_EXIT;
+    if (is_first && problem.message[0])
+        return refuse(OUTCOME_BAD_INPUT, &problem);
 
-static void pause_on_real_machine(unsigned milliseconds)
-{
-    if (!cores_probe(&cores, machine.home_cpu)->pmu.cpu.emulated)
-        pause_ms(milliseconds);
+    machine_describe(&machine, &cores, wishes.counting);
+    menu.countdown = is_first ? menu.countdown : 0;
+    if (problem.message[0]) {
+        menu.notice = problem.message;
+        menu.default_action = NULL;
+    }
+    enum choice choice = is_first && menu.countdown == 0 ? CHOICE_DEFAULT : menu_ask(&menu);
+    console_put("\n");
+    return choice == CHOICE_DEFAULT && wishes.report ? make_report(after)
+                                                     : follow(choice, recipe, after);
 }
 
 static EFI_STATUS leave(enum outcome outcome, enum after after)
@@ -251,13 +352,12 @@ static EFI_STATUS leave(enum outcome outcome, enum after after)
     bool went_wrong = outcome == OUTCOME_BAD_INPUT || outcome == OUTCOME_UNFINISHED;
 
     if (!has_arguments() || after != AFTER_EXIT)
-        pause_on_real_machine(went_wrong ? READING_MS : SETTLE_MS);
+        console_pause(went_wrong ? READING_MS : SETTLE_MS);
     /* Only complete runs count towards `boots`, so rebooting after a run that went wrong could go
      * on for ever. */
     if (after == AFTER_POWEROFF || (after == AFTER_REBOOT && !went_wrong))
         system_table->RuntimeServices->ResetSystem(
             after == AFTER_POWEROFF ? EfiResetShutdown : EfiResetCold, EFI_SUCCESS, 0, NULL);
-    allocation_return_range();
     if (shell)
         return outcome == OUTCOME_OK ? EFI_SUCCESS : EFIERR(outcome);
     /* After EFI_SUCCESS, a boot manager may open its own menu instead of trying the next option. */
@@ -266,23 +366,18 @@ static EFI_STATUS leave(enum outcome outcome, enum after after)
 
 EFI_STATUS barecycle_main(void)
 {
-    enum outcome outcome;
-    struct error error;
-    enum after after;
-
     shell = find_protocol(own_image, (EFI_GUID)EFI_SHELL_PARAMETERS_PROTOCOL_GUID);
-    machine_describe(&machine);
-    cores_init(&cores, &machine);
-    if (!kernels_prepare(&error)) {
-        record_error(OUTCOME_BAD_INPUT, error.message);
-        return leave(OUTCOME_BAD_INPUT, AFTER_EXIT);
-    }
     look_for_misnamed_plan();
+    for (bool is_first = true;; is_first = false) {
+        struct recipe recipe;
+        enum after after;
+        enum outcome outcome = take_turn(is_first, &recipe, &after);
 
-    for (outcome = take_turn(true, &after); after == AFTER_WAIT;
-         outcome = take_turn(false, &after)) {
+        text_free(&recipe.file);
+        stage_end();
+        if (after != AFTER_WAIT)
+            return leave(outcome, after);
         console_status("Press a key for the menu.");
         console_key(FOREVER);
     }
-    return leave(outcome, after);
 }

@@ -6,6 +6,7 @@
 
 #include "efi/io/console.h"
 #include "efi/io/volume.h"
+#include "efi/stages/stages.h"
 #include "efi/store/history.h"
 #include "engine/base/error.h"
 #include "engine/base/macros.h"
@@ -23,8 +24,10 @@
 #include "pmu/counters/unit.h"
 
 #define LISTED_RUNS 15
+#define IDLE_SECONDS 60
+#define COMMAND_KEYS "\rtaskcrbpqx"
 
-static bool has_group(const char *name)
+bool has_group(const char *name)
 {
     for (size_t i = 0; i < kernel_count(); i++)
         FOR_EACH_ATTRIBUTE (group, kernel_at(i), BC_GROUP_)
@@ -67,8 +70,11 @@ static void show_menu(const struct menu *menu)
     console_put("  K      Choose kernels\n");
     console_say("  C      Choose the core (now: %s)", menu->cpu[0] ? menu->cpu : "as planned");
     console_put("  R      Earlier results\n"
+                "  B      Save one file for a bug report\n"
                 "  P      Power off\n"
-                "  X      Leave, for the next boot option\n\n");
+                "  Q      Restart\n"
+                "  X      Leave, for the next boot option\n"
+                "         (" BITLOCKER_WARNING ")\n\n");
 }
 
 static void wait_to_go_back(void)
@@ -105,6 +111,7 @@ static void choose_core(struct menu *menu)
         bool good =
             setting_parse(&setting, &error) && cores_choose(menu->cores, &setting, &chosen, &error);
 
+        stage_end();
         release(chosen.values);
         if (good) {
             memcpy(menu->cpu, typed, sizeof typed);
@@ -164,21 +171,36 @@ static void show_results(void)
     wait_to_go_back();
 }
 
+static bool is_command(int key)
+{
+    return key != KEY_NONE && strchr(COMMAND_KEYS, lower_case((char)key));
+}
+
+static int count_down(unsigned seconds, bool any_key_stops)
+{
+    for (; seconds > 0; seconds--) {
+        console_status("Starting in %u s. Press %s.", seconds,
+                       any_key_stops ? "any other key to stay here" : "a key of the menu");
+        int key = console_key(1000);
+
+        if (any_key_stops ? key != KEY_NONE : is_command(key))
+            return key;
+    }
+    return KEY_ENTER;
+}
+
+/* A stray key must not keep an unattended machine in the menu for ever. */
 static int wait_for_key(struct menu *menu)
 {
-    unsigned left = menu->default_action ? menu->countdown : 0;
-    int key = KEY_NONE;
+    unsigned seconds = menu->default_action ? menu->countdown : 0;
 
     menu->countdown = 0;
-    if (left == 0) {
+    if (seconds == 0) {
         console_status("Press a key.");
         return console_key(FOREVER);
     }
-    for (; left > 0 && key == KEY_NONE; left--) {
-        console_status("Starting in %u s. Press any other key to stay here.", left);
-        key = console_key(1000);
-    }
-    return key == KEY_NONE ? KEY_ENTER : key;
+    int key = count_down(seconds, true);
+    return menu->is_unattended && !is_command(key) ? count_down(IDLE_SECONDS, false) : key;
 }
 
 static enum choice select_only(struct menu *menu, const char *pattern)
@@ -189,6 +211,8 @@ static enum choice select_only(struct menu *menu, const char *pattern)
 
 enum choice menu_ask(struct menu *menu)
 {
+    stage_end();
+    console_forget_keys();
     for (;;) {
         show_menu(menu);
         char key = lower_case((char)wait_for_key(menu));
@@ -203,8 +227,10 @@ enum choice menu_ask(struct menu *menu)
             return select_only(menu, "*");
         if (key == 'k' && choose_kernels(menu))
             return CHOICE_SELECTION;
-        if (key == 'p' || key == 'x')
-            return key == 'p' ? CHOICE_POWER_OFF : CHOICE_LEAVE;
+        if (key == 'b')
+            return CHOICE_REPORT;
+        if (key == 'p' || key == 'q' || key == 'x')
+            return key == 'p' ? CHOICE_POWER_OFF : key == 'q' ? CHOICE_RESTART : CHOICE_LEAVE;
         if (key == 'c')
             choose_core(menu);
         if (key == 'r')

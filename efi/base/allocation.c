@@ -8,6 +8,14 @@
 #include "engine/base/outcome.h"
 #include "engine/base/port_memory.h"
 
+/* This stands in front of each block, because firmware says neither how large a block is nor which
+ * blocks are ours. */
+struct header {
+    struct header *previous, *next;
+    size_t bytes, unused;
+};
+
+static struct header blocks = {.previous = &blocks, .next = &blocks};
 static EFI_PHYSICAL_ADDRESS range_start;
 static UINTN range_pages;
 
@@ -20,31 +28,47 @@ bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, UINTN pages)
     return true;
 }
 
-void allocation_return_range(void)
+static void free_block(struct header *header)
+{
+    header->previous->next = header->next;
+    header->next->previous = header->previous;
+    boot_services->FreePool(header);
+}
+
+void allocation_return_all(void)
 {
     if (range_pages > 0)
         boot_services->FreePages(range_start, range_pages);
     range_pages = 0;
+    while (blocks.next != &blocks)
+        free_block(blocks.next);
 }
 
-/* Firmware does not say how large a block is, so its size is kept in front of it. */
-void *port_resize(void *block, size_t bytes)
+static struct header *new_block(size_t bytes)
 {
-    size_t *old = block ? (size_t *)block - 2 : NULL, *fresh = NULL;
+    struct header *header;
 
-    if (bytes > 0) {
-        if (EFI_ERROR(boot_services->AllocatePool(EfiLoaderData, bytes + 16, (void **)&fresh))) {
+    if (bytes > PTRDIFF_MAX || EFI_ERROR(boot_services->AllocatePool(
+                                   EfiLoaderData, sizeof *header + bytes, (void **)&header))) {
+        if (system_table->ConOut)
             system_table->ConOut->OutputString(system_table->ConOut,
                                                L"\r\nbarecycle: out of memory\r\n");
-            allocation_return_range();
-            boot_services->Exit(own_image, EFIERR(OUTCOME_UNFINISHED), 0, NULL);
-            __builtin_trap();
-        }
-        *fresh = bytes;
-        if (old)
-            memcpy(fresh + 2, block, MIN(*old, bytes));
+        firmware_exit(EFIERR(OUTCOME_UNFINISHED));
     }
+    *header = (struct header){.previous = &blocks, .next = blocks.next, .bytes = bytes};
+    blocks.next->previous = header;
+    blocks.next = header;
+    return header;
+}
+
+void *port_resize(void *block, size_t bytes)
+{
+    struct header *old = block ? (struct header *)block - 1 : NULL;
+    struct header *fresh = bytes > 0 ? new_block(bytes) : NULL;
+
+    if (old && fresh)
+        memcpy(fresh + 1, block, MIN(old->bytes, bytes));
     if (old)
-        boot_services->FreePool(old);
-    return fresh ? fresh + 2 : NULL;
+        free_block(old);
+    return fresh ? fresh + 1 : NULL;
 }

@@ -1,6 +1,6 @@
 /* Memory from the firmware. The engine gets small blocks through port_resize(), and kernels get one
- * large range. Firmware frees neither when the image exits, so the range must be returned before
- * any exit, or the next boot option would find little memory. */
+ * large range. Firmware frees neither when the image exits, so all must be returned before any
+ * exit, or the next boot option would find little memory. */
 #ifndef EFI_BASE_ALLOCATION_H
 #define EFI_BASE_ALLOCATION_H
 
@@ -9,7 +9,7 @@
 
 /* Claims the range for kernels at that address. Returns false if the firmware refuses. */
 bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, UINTN pages);
-/* Gives the range back to the firmware, if one was claimed. */
-void allocation_return_range(void);
+/* Gives the range and every block back to the firmware. */
+void allocation_return_all(void);
 
 #endif

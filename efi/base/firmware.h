@@ -4,6 +4,7 @@
 #define EFI_BASE_FIRMWARE_H
 
 #include <efi.h>
+#include <stdint.h>
 
 extern EFI_SYSTEM_TABLE *system_table;
 extern EFI_BOOT_SERVICES *boot_services;
@@ -17,7 +18,21 @@ void firmware_adopt(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
 void *find_protocol(EFI_HANDLE handle, EFI_GUID guid);
 /* Returns all handles that have a protocol. The caller frees the array with release(). */
 EFI_HANDLE *find_handles(EFI_GUID guid, UINTN *count);
+/* Returns the firmware's vendor and version, and the version of UEFI. */
+const char *firmware_name(void);
 /* Waits for that long. */
 void pause_ms(unsigned milliseconds);
+
+/* Has the firmware reset the machine after that long, or never if `seconds` is 0. */
+void watchdog_set(uint64_t seconds);
+/* Starts the watchdog's time afresh, and gives it `seconds` more this once. */
+void watchdog_feed(uint64_t seconds);
+
+/* Registers a function that gives something back to the firmware. The latest is called first. */
+void firmware_on_leaving(void (*give_back)(void));
+/* Calls those functions and stops the watchdog. It must come before any return to the firmware. */
+void firmware_leave(void);
+/* Leaves, and ends the image from any depth. */
+_Noreturn void firmware_exit(EFI_STATUS status);
 
 #endif

@@ -10,11 +10,14 @@
 #include "engine/base/text.h"
 #include "engine/port/port.h"
 #include "engine/views/summary.h"
+#include "pmu/cpu/identify.h"
 
 #define WIDTH 79
 #define PAGE_LINES 23
 #define POLL_MS 10
+#define MOST_WAITING_KEYS 256 /* A stuck key or a noisy serial line never runs dry. */
 
+bool console_has_keyboard;
 static size_t status_length;
 static bool stop_wanted;
 
@@ -23,7 +26,7 @@ static void write_out(const char *text, size_t length)
     const char *end = text + length;
     CHAR16 wide[128];
 
-    while (text < end) {
+    while (system_table->ConOut && text < end) {
         size_t used = 0;
 
         while (text < end && used < COUNT_OF(wide) - 2) {
@@ -75,7 +78,19 @@ void console_status(const char *format, ...)
 void console_clear(void)
 {
     status_length = 0;
-    system_table->ConOut->ClearScreen(system_table->ConOut);
+    if (system_table->ConOut)
+        system_table->ConOut->ClearScreen(system_table->ConOut);
+}
+
+/* Some firmware freezes in ReadKeyStroke when no key is waiting, so its event is asked first. */
+static bool read_key(EFI_INPUT_KEY *key)
+{
+    SIMPLE_INPUT_INTERFACE *input = system_table->ConIn;
+
+    *key = (EFI_INPUT_KEY){0};
+    return console_has_keyboard && input &&
+           boot_services->CheckEvent(input->WaitForKey) == EFI_SUCCESS &&
+           !EFI_ERROR(input->ReadKeyStroke(input, key));
 }
 
 int console_key(int milliseconds)
@@ -83,7 +98,8 @@ int console_key(int milliseconds)
     EFI_INPUT_KEY key;
 
     for (int waited = 0;; waited += milliseconds == FOREVER ? 0 : POLL_MS) {
-        if (!EFI_ERROR(system_table->ConIn->ReadKeyStroke(system_table->ConIn, &key)))
+        /* Firmware may report an empty key, for Shift alone or for no reason. */
+        if (read_key(&key) && (key.ScanCode || key.UnicodeChar))
             break;
         if (milliseconds != FOREVER && waited >= milliseconds)
             return KEY_NONE;
@@ -136,8 +152,29 @@ void console_page(const char *text)
     }
 }
 
-void console_forget_stop(void)
+void console_pause(unsigned milliseconds)
 {
+    struct pmu_cpu cpu;
+
+    pmu_identify(&(struct pmu_hw){.cpuid = real_cpuid}, &cpu);
+    if (!cpu.emulated)
+        pause_ms(milliseconds);
+}
+
+/* Takes the keys that are waiting, and returns true if Esc was among them. */
+static bool take_waiting_keys(void)
+{
+    bool has_escape = false;
+    EFI_INPUT_KEY key;
+
+    for (int count = 0; count < MOST_WAITING_KEYS && read_key(&key); count++)
+        has_escape |= key.ScanCode == SCAN_ESC;
+    return has_escape;
+}
+
+void console_forget_keys(void)
+{
+    take_waiting_keys();
     stop_wanted = false;
 }
 
@@ -146,8 +183,8 @@ bool port_progress(const struct progress *progress)
     unsigned seconds = (unsigned)MIN(progress->seconds_left + 1, 1e9);
     char left[32] = "";
 
-    for (int key; (key = console_key(0)) != KEY_NONE;)
-        stop_wanted |= key == KEY_ESCAPE;
+    watchdog_feed(0);
+    stop_wanted |= take_waiting_keys();
     if (progress->seconds_left >= 0)
         snprintf(left, sizeof left, ", about %u:%02u left", seconds / 60, seconds % 60);
     console_status("[%zu/%zu] %.28s%s; %s", progress->done + 1, progress->total, progress->kernel,

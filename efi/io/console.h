@@ -11,6 +11,9 @@
 enum { KEY_NONE = 0, KEY_BACKSPACE = '\b', KEY_ENTER = '\r', KEY_ESCAPE = 0x1b, KEY_OTHER = 0x7f };
 #define FOREVER (-1)
 
+/* While this is false, the keyboard is not touched and no key is ever pressed. */
+extern bool console_has_keyboard;
+
 /* Prints text as it is. */
 void console_put(const char *text);
 /* Prints a paragraph, broken into lines that fit the screen. */
@@ -24,10 +27,11 @@ void console_clear(void);
 
 /* Waits that long, or FOREVER, for a key. Returns its ASCII code or one of the KEY_ values. */
 int console_key(int milliseconds);
+/* Waits that long, but not in an emulator, where nobody reads the screen before it goes. */
+void console_pause(unsigned milliseconds);
 /* Lets the user type a line. Returns false if they pressed Esc. */
 bool console_read_line(const char *prompt, char *line, size_t size);
-/* Esc asks a run to stop. This forgets such a request, so that it does not stop the next run
- * too. */
-void console_forget_stop(void);
+/* Forgets the keys that were pressed so far, and any request to stop a run that Esc has made. */
+void console_forget_keys(void);
 
 #endif

@@ -2,13 +2,14 @@
 #include "efi/io/serial.h"
 
 #include <efi.h>
+#include <string.h>
 
 #include "efi/base/firmware.h"
 #include "engine/base/text.h"
 
 #define MOST_FAILURES 5
 
-bool serial_wanted = true;
+bool serial_wanted;
 
 static bool send(SERIAL_IO_INTERFACE *port, const char *bytes, size_t length)
 {
@@ -18,7 +19,7 @@ static bool send(SERIAL_IO_INTERFACE *port, const char *bytes, size_t length)
 }
 
 /* The console may be on the same port, so the line gets a row of its own. */
-static void send_line(const char *line, size_t length)
+static void send_row(const char *line, size_t length)
 {
     /* Each write to a stuck port waits for a timeout, so sending ends after a few failures in a
      * row. */
@@ -27,8 +28,18 @@ static void send_line(const char *line, size_t length)
 
     if (!port || !serial_wanted || failures == MOST_FAILURES)
         return;
-    bool sent = send(port, "\r\n", 2) && send(port, line, length - 1) && send(port, "\r\n", 2);
+    bool sent = send(port, "\r\n", 2) && send(port, line, length) && send(port, "\r\n", 2);
     failures = sent ? 0 : failures + 1;
+}
+
+void serial_say(const char *words)
+{
+    send_row(words, strlen(words));
+}
+
+static void send_line(const char *line, size_t length)
+{
+    send_row(line, length - 1);
 }
 
 static void send_error(const char *message, const struct text *line)

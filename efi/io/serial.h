@@ -8,7 +8,10 @@
 
 /* Sends the record's lines and errors, for a program at the other end to read. */
 extern const struct output serial_output;
-/* The plan's `serial` key. While it is false, nothing is sent. */
+/* While this is false, nothing is sent. */
 extern bool serial_wanted;
+
+/* Sends a line of plain text, which has no newline of its own. */
+void serial_say(const char *words);
 
 #endif

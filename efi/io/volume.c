@@ -7,6 +7,9 @@
 #include "pmu/base/number.h"
 
 #define MAX_NUMBER 99999999
+#define MAX_FOLDER_ENTRIES 65536 /* The limit of FAT. */
+/* Some firmware fails a large read or write, so files are moved in pieces. */
+#define PIECE_BYTES (32 << 10)
 
 /* Room for a file's or the volume's description, with its name. */
 union info {
@@ -15,9 +18,15 @@ union info {
     char room[1024];
 };
 
+static EFI_FILE *opened;
+
+static void close_root(void)
+{
+    opened->Close(opened);
+}
+
 static EFI_STATUS open_root(EFI_FILE **root)
 {
-    static EFI_FILE *opened;
     EFI_STATUS status = EFI_SUCCESS;
 
     if (!opened) {
@@ -28,6 +37,10 @@ static EFI_STATUS open_root(EFI_FILE **root)
                 : NULL;
 
         status = volume ? volume->OpenVolume(volume, &opened) : EFI_UNSUPPORTED;
+        if (EFI_ERROR(status))
+            opened = NULL;
+        else
+            firmware_on_leaving(close_root);
     }
     *root = opened;
     return status;
@@ -42,6 +55,40 @@ EFI_STATUS volume_open(const char *path, UINT64 mode, UINT64 attributes, EFI_FIL
     for (size_t i = 0; path[i] && i < COUNT_OF(wide) - 1; i++)
         wide[i] = path[i] == '/' ? '\\' : (CHAR16)path[i];
     return EFI_ERROR(status) ? status : root->Open(root, file, wide, mode, attributes);
+}
+
+static EFI_STATUS touch(const char *path, UINT64 mode, UINT64 attributes)
+{
+    EFI_FILE *file;
+    EFI_STATUS status = volume_open(path, mode, attributes, &file);
+
+    if (!EFI_ERROR(status))
+        file->Close(file);
+    return status;
+}
+
+EFI_STATUS volume_make_folder(const char *path)
+{
+    return touch(path, VOLUME_CREATE, EFI_FILE_DIRECTORY);
+}
+
+bool volume_has(const char *path)
+{
+    return !EFI_ERROR(touch(path, EFI_FILE_MODE_READ, 0));
+}
+
+/* `move` is the file's Read or Write. Either may do less than it was asked, but not nothing. */
+static EFI_STATUS move_in_pieces(EFI_FILE *file, EFI_FILE_READ move, char *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        UINTN size = MIN(length - done, PIECE_BYTES);
+        EFI_STATUS status = move(file, &size, bytes + done);
+
+        if (EFI_ERROR(status) || size == 0)
+            return EFI_ERROR(status) ? status : EFI_DEVICE_ERROR;
+        done += size;
+    }
+    return EFI_SUCCESS;
 }
 
 static EFI_STATUS get_info(EFI_FILE *file, EFI_GUID kind, union info *info)
@@ -66,7 +113,7 @@ EFI_STATUS volume_read(const char *path, size_t limit, struct text *content)
 
         content->room = size + 1;
         content->bytes = allocate(content->room, 1);
-        status = file->Read(file, &size, content->bytes);
+        status = move_in_pieces(file, file->Read, content->bytes, size);
         content->length = EFI_ERROR(status) ? 0 : size;
     }
     file->Close(file);
@@ -75,11 +122,10 @@ EFI_STATUS volume_read(const char *path, size_t limit, struct text *content)
 
 EFI_STATUS volume_write(EFI_FILE *file, uint64_t position, const char *bytes, size_t length)
 {
-    UINTN size = length;
     EFI_STATUS status = file->SetPosition(file, position);
 
     if (!EFI_ERROR(status))
-        status = file->Write(file, &size, (void *)bytes);
+        status = move_in_pieces(file, file->Write, (char *)bytes, length);
     return EFI_ERROR(status) ? status : file->Flush(file);
 }
 
@@ -93,6 +139,22 @@ EFI_STATUS volume_resize(EFI_FILE *file, uint64_t bytes)
     if (!EFI_ERROR(status))
         status = file->SetInfo(file, &kind, info.file.Size, &info);
     return EFI_ERROR(status) ? status : file->Flush(file);
+}
+
+EFI_STATUS volume_save(const char *path, const struct text *content)
+{
+    EFI_FILE *file;
+    EFI_STATUS status = volume_open(path, VOLUME_CREATE, 0, &file);
+    union info info;
+
+    if (EFI_ERROR(status))
+        return status;
+    status = volume_write(file, 0, content->bytes, content->length);
+    if (!EFI_ERROR(status) && !EFI_ERROR(get_info(file, (EFI_GUID)EFI_FILE_INFO_ID, &info)) &&
+        info.file.FileSize > content->length)
+        status = volume_resize(file, content->length);
+    file->Close(file);
+    return status;
 }
 
 EFI_STATUS volume_free_bytes(uint64_t *bytes)
@@ -129,8 +191,13 @@ unsigned volume_highest_number(const char *path)
 
     if (EFI_ERROR(volume_open(path, EFI_FILE_MODE_READ, 0, &folder)))
         return 0;
-    for (UINTN size; size = sizeof entry, !EFI_ERROR(folder->Read(folder, &size, &entry)) && size;)
+    for (int count = 0; count < MAX_FOLDER_ENTRIES; count++) {
+        UINTN size = sizeof entry;
+
+        if (EFI_ERROR(folder->Read(folder, &size, &entry)) || size == 0)
+            break;
         highest = MAX(highest, number_named(entry.file.FileName));
+    }
     folder->Close(folder);
     return highest;
 }

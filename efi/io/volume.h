@@ -4,13 +4,22 @@
 #define EFI_IO_VOLUME_H
 
 #include <efi.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "engine/base/text.h"
 
+#define VOLUME_CREATE (EFI_FILE_MODE_READ | EFI_FILE_MODE_WRITE | EFI_FILE_MODE_CREATE)
+
 /* Opens a file or folder. `mode` and `attributes` are those of EFI_FILE's Open. */
 EFI_STATUS volume_open(const char *path, UINT64 mode, UINT64 attributes, EFI_FILE **file);
+/* Makes a folder, unless it is there already. */
+EFI_STATUS volume_make_folder(const char *path);
+/* Returns true if there is a file or folder of that name. */
+bool volume_has(const char *path);
+/* Makes `content` the whole of a file, which may exist already. */
+EFI_STATUS volume_save(const char *path, const struct text *content);
 /* Reads at most `limit` bytes of a file. The caller frees `content`, even after an error. */
 EFI_STATUS volume_read(const char *path, size_t limit, struct text *content);
 /* Writes at a position and flushes, since only the status of Flush shows that data was written. */

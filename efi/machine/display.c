@@ -25,7 +25,8 @@ static void find_frame_buffer(void)
 
     for (UINTN i = 0; i < count && !graphics; i++) {
         EFI_GRAPHICS_OUTPUT_PROTOCOL *found = find_protocol(handles[i], guid);
-        const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode = found->Mode ? found->Mode->Info : NULL;
+        const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode =
+            found && found->Mode ? found->Mode->Info : NULL;
 
         if (mode && mode->PixelFormat != PixelBltOnly && found->Mode->FrameBufferBase) {
             /* The adapter may keep its own data past the visible picture, so kernels do not get
@@ -123,7 +124,7 @@ void display_describe(struct machine *machine)
     for (UINTN i = 0; i < count && machine->adapter_count < MAX_ADAPTERS; i++) {
         EFI_PCI_IO_PROTOCOL *pci = find_protocol(handles[i], guid);
 
-        if (read_config(pci, 8) >> 24 == CLASS_DISPLAY)
+        if (pci && read_config(pci, 8) >> 24 == CLASS_DISPLAY)
             read_adapter(pci, &machine->adapters[machine->adapter_count++]);
     }
     release(handles);

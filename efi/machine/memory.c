@@ -1,13 +1,16 @@
 /* Choosing the physical memory that kernels will use. */
 #include "efi/machine/memory.h"
 
-#include <efi.h>
+#include <string.h>
 
 #include "efi/base/allocation.h"
 #include "efi/base/firmware.h"
+#include "efi/machine/acpi.h"
 #include "efi/machine/display.h"
+#include "efi/stages/stages.h"
 #include "efi/x86/arena.h"
 #include "efi/x86/cpu.h"
+#include "engine/base/macros.h"
 #include "engine/base/memory.h"
 
 /* The firmware and the engine keep FIRMWARE_BYTES, and ENGINE_BYTES_PER_CASE more for each case. */
@@ -15,47 +18,122 @@
 #define ENGINE_BYTES_PER_CASE 4096
 #define LEAST_BYTES (UINT64_C(24) << 20) /* The least that is worth giving to kernels. */
 
-static EFI_MEMORY_DESCRIPTOR largest_free_range(void)
+/* Memory that is non-volatile, special-purpose or hot-pluggable may be CXL, HBM or a persistent
+ * module, whose speed is not that of the machine's main memory. */
+#define UNUSUAL (BIT(15) | BIT(18) | BIT(20))
+#define MAP_TRIES 4
+
+EFI_MEMORY_DESCRIPTOR *memory_map(size_t *count)
 {
-    EFI_MEMORY_DESCRIPTOR largest = {0};
+    EFI_STATUS status = EFI_BUFFER_TOO_SMALL;
     UINTN size = 0, key, stride = 0;
+    char *raw = NULL;
     UINT32 version;
 
-    boot_services->GetMemoryMap(&size, NULL, &key, &stride, &version);
-    /* Allocating room for the map adds entries to it. */
-    size += 1024;
-    char *map = allocate(size, 1);
-    if (EFI_ERROR(boot_services->GetMemoryMap(&size, (void *)map, &key, &stride, &version)))
-        size = 0;
-    for (UINTN at = 0; at < size; at += stride) {
-        const EFI_MEMORY_DESCRIPTOR *range = (void *)(map + at);
-
-        if (range->Type == EfiConventionalMemory && range->NumberOfPages > largest.NumberOfPages)
-            largest = *range;
+    for (int try = 0; try < MAP_TRIES && status == EFI_BUFFER_TOO_SMALL; try++) {
+        release(raw);
+        size += 1024; /* Allocating room for the map adds entries to it. */
+        raw = allocate(size, 1);
+        status = boot_services->GetMemoryMap(&size, (void *)raw, &key, &stride, &version);
     }
+    *count = EFI_ERROR(status) || stride < sizeof(EFI_MEMORY_DESCRIPTOR) ? 0 : size / stride;
+
+    EFI_MEMORY_DESCRIPTOR *map = allocate(*count + 1, sizeof *map);
+    for (size_t i = 0; i < *count; i++)
+        memcpy(&map[i], raw + i * stride, sizeof *map);
+    release(raw);
+    return map;
+}
+
+static uint64_t bytes_of(struct node_range range)
+{
+    return range.end > range.start ? range.end - range.start : 0;
+}
+
+/* Enlarges `best` to the largest free piece of ordinary memory within `bounds`, if there is one. */
+static void search(const EFI_MEMORY_DESCRIPTOR *map, size_t count, struct node_range bounds,
+                   struct node_range *best)
+{
+    for (const EFI_MEMORY_DESCRIPTOR *at = map; at < map + count; at++) {
+        struct node_range piece = {
+            MAX(at->PhysicalStart, (bounds.start + PAGE_BYTES - 1) & -PAGE_BYTES),
+            MIN(at->PhysicalStart + at->NumberOfPages * PAGE_BYTES, bounds.end & -PAGE_BYTES),
+            bounds.node};
+
+        if (at->Type == EfiConventionalMemory && !(at->Attribute & UNUSUAL) &&
+            bytes_of(piece) > bytes_of(*best))
+            *best = piece;
+    }
+}
+
+/* One entry of the firmware's map may span several nodes, so it is cut at their borders. If `node`
+ * has too little, another node serves, and failing that memory of no known node. */
+static struct node_range choose_range(int node, uint64_t needed)
+{
+    struct node_range near = {0}, far = {0}, any = {0}, bounds;
+    size_t count;
+    EFI_MEMORY_DESCRIPTOR *map = memory_map(&count);
+
+    for (size_t cursor = 0; acpi_next_range(&cursor, &bounds);)
+        search(map, count, bounds, bounds.node == node ? &near : &far);
+    search(map, count, (struct node_range){0, UINT64_MAX, NO_NODE}, &any);
     release(map);
-    return largest;
+    return bytes_of(near) >= needed ? near : bytes_of(far) >= needed ? far : any;
 }
 
 /* The top of the range stays free, since firmware allocates downwards. */
-bool memory_reserve(size_t cases, struct error *error)
+static bool claim(size_t cases, int node, struct kernel_memory *memory, struct error *error)
 {
-    static bool is_reserved;
     uint64_t kept = FIRMWARE_BYTES + cases * ENGINE_BYTES_PER_CASE;
+    struct node_range range = choose_range(node, kept + LEAST_BYTES);
 
-    if (is_reserved)
-        return true;
-    EFI_MEMORY_DESCRIPTOR range = largest_free_range();
-    uint64_t bytes = range.NumberOfPages * PAGE_BYTES;
-    if (bytes < kept + LEAST_BYTES)
-        return error_set(
-            error, "the plan needs %llu MiB of memory in one piece, and there are %llu",
-            (unsigned long long)(kept + LEAST_BYTES) >> 20, (unsigned long long)bytes >> 20);
+    if (bytes_of(range) < kept + LEAST_BYTES)
+        return error_set(error,
+                         "the plan needs %llu MiB of ordinary memory in one piece, and there are "
+                         "%llu",
+                         (unsigned long long)(kept + LEAST_BYTES) >> 20,
+                         (unsigned long long)bytes_of(range) >> 20);
 
-    UINTN pages = (bytes - kept) / PAGE_BYTES;
-    if (!allocation_claim_range(range.PhysicalStart, pages))
+    UINTN pages = (bytes_of(range) - kept) / PAGE_BYTES;
+    if (!allocation_claim_range(range.start, pages))
         return error_set(error, "the firmware does not hand out its free memory");
-    is_reserved = true;
-    arena_prepare(range.PhysicalStart, pages * PAGE_BYTES, &frame_buffer);
+    *memory = (struct kernel_memory){range.start, pages * PAGE_BYTES, range.node};
+    arena_prepare(memory->address, memory->bytes, &frame_buffer);
+    return true;
+}
+
+static int node_of(const struct cores *cores, unsigned cpu)
+{
+    return acpi_node_of_core(cores->list[cpu].pmu.cpu.apic_id);
+}
+
+static void warn_of_distance(struct cores *cores)
+{
+    struct machine *machine = cores->machine;
+    unsigned count = 0, first = 0;
+
+    for (unsigned cpu = 0; cpu < machine->cpu_count; cpu++) {
+        int node = cores->list[cpu].used ? node_of(cores, cpu) : NO_NODE;
+
+        if (node != NO_NODE && node != machine->memory.node && count++ == 0)
+            first = cpu;
+    }
+    if (count > 0 && machine->memory.node != NO_NODE)
+        machine_warn(machine,
+                     "the kernels' memory is on node %d, so it is remote for %u of the cores "
+                     "measured, such as cpu %u on node %d",
+                     machine->memory.node, count, first, node_of(cores, first));
+}
+
+bool memory_reserve(const struct cases *cases, struct cores *cores, struct error *error)
+{
+    struct kernel_memory *memory = &cores->machine->memory;
+
+    if (memory->bytes == 0) {
+        stage_begin(STAGE_MEMORY);
+        if (!claim(cases->count, node_of(cores, cases->list[0].cpu), memory, error))
+            return false;
+    }
+    warn_of_distance(cores);
     return true;
 }

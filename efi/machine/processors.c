@@ -8,8 +8,12 @@
 #include "efi/base/firmware.h"
 #include "efi/machine/display.h"
 #include "efi/runtime/trap.h"
-#include "efi/x86/apic.h"
+#include "efi/stages/crash.h"
+#include "efi/stages/stages.h"
+#include "efi/x86/deadline.h"
+#include "efi/x86/hpet.h"
 #include "efi/x86/window.h"
+#include "engine/base/macros.h"
 #include "engine/base/memory.h"
 #include "engine/port/port.h"
 #include "pmu/cpu/identity.h"
@@ -21,7 +25,13 @@
             0xad, 0x29, 0x12, 0xf4, 0x53, 0x1b, 0x3d, 0x08 \
         }                                                  \
     }
-#define ANSWER_MICROSECONDS 5000000
+#define ANSWER_SECONDS 5
+#define START_TRIES 3
+/* A window lasts a few seconds and then one entry more. An entry that steps or that repeats a slow
+ * kernel is allowed several times the plan's timeout. */
+#define LEAST_PATIENCE_SECONDS 300
+#define TIMEOUTS_IN_A_WINDOW 16
+#define STEPS_A_SECOND 5000
 
 struct processor {
     UINT64 apic_id;
@@ -40,14 +50,18 @@ struct mp_services {
     EFI_STATUS(EFIAPI *who_am_i)(struct mp_services *self, UINTN *cpu);
 };
 
-struct errand {
+/* A core takes an errand by changing its state, so one that starts late finds nothing to do. */
+static struct {
     void (*work)(void *);
     void *argument;
-};
+    enum { WITHDRAWN, OFFERED, TAKEN, DONE } state;
+    const struct engine_fault *fault;
+} errand;
 
 static struct mp_services *services;
 static UINTN boot_cpu, cpu_count = 1;
 static bool *has_answered;
+static uint64_t patience_seconds = LEAST_PATIENCE_SECONDS;
 
 void processors_describe(struct machine *machine)
 {
@@ -55,7 +69,7 @@ void processors_describe(struct machine *machine)
 
     services = find_protocol(NULL, (EFI_GUID)MP_SERVICES_GUID);
     if (!services || EFI_ERROR(services->count(services, &cpu_count, &enabled)) ||
-        EFI_ERROR(services->who_am_i(services, &boot_cpu))) {
+        EFI_ERROR(services->who_am_i(services, &boot_cpu)) || boot_cpu >= cpu_count) {
         services = NULL;
         boot_cpu = 0;
         cpu_count = 1;
@@ -66,49 +80,109 @@ void processors_describe(struct machine *machine)
     machine->home_cpu = (unsigned)boot_cpu;
 }
 
-static void EFIAPI run_errand(void *argument)
+void processors_set_patience(const struct plan *plan)
 {
-    const struct errand *errand = argument;
+    int64_t longest = 0;
 
-    window_run(bc_on_trap, errand->work, errand->argument);
+    for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++)
+        longest = MAX(longest, job_number(job, KEY_TIMEOUT, 0) * TIMEOUTS_IN_A_WINDOW / 1000 +
+                                   job_number(job, KEY_STEPS, 0) / STEPS_A_SECOND);
+    patience_seconds = LEAST_PATIENCE_SECONDS + (uint64_t)longest;
 }
 
-static void EFIAPI answer(void *flag)
+static void EFIAPI run_errand(void *unused)
 {
-    *(volatile bool *)flag = true;
+    (void)unused;
+    if (!__sync_bool_compare_and_swap(&errand.state, OFFERED, TAKEN))
+        return;
+    if (errand.work)
+        errand.fault = window_run(bc_on_trap, errand.work, errand.argument, deadline_disarm);
+    __atomic_store_n(&errand.state, DONE, __ATOMIC_RELEASE);
 }
 
-/* When a call times out, the firmware resets the core, which could happen with the quiet window
- * open. So only a first, empty call has a timeout, to learn whether the core starts at all. */
+static void offer(void (*work)(void *), void *argument)
+{
+    errand.work = work;
+    errand.argument = argument;
+    errand.fault = NULL;
+    __atomic_store_n(&errand.state, OFFERED, __ATOMIC_RELEASE);
+}
+
+/* Some firmware now and then fails to start a core, so that is tried again. Work that has begun is
+ * never repeated. When it overruns, the firmware resets the core with its window open. */
+static const char *send(unsigned cpu, void (*work)(void *), void *argument, uint64_t seconds)
+{
+    for (int try = 0; try < START_TRIES; try++) {
+        watchdog_feed(seconds);
+        offer(work, argument);
+        EFI_STATUS status =
+            services->start(services, run_errand, cpu, NULL, seconds * 1000000, NULL, NULL);
+
+        switch (__sync_val_compare_and_swap(&errand.state, OFFERED, WITHDRAWN)) {
+        case DONE:
+            return NULL;
+        case TAKEN:
+            hpet_disarm();
+            return "it did not come back, and the firmware has reset it";
+        default:
+            if (status == EFI_INVALID_PARAMETER)
+                return "the firmware has disabled it";
+        }
+    }
+    return "the firmware could not start it";
+}
+
+/* The first call to a core is an empty one, so that a core that never starts is soon given up. */
+static const char *greet(unsigned cpu)
+{
+    if (has_answered[cpu])
+        return NULL;
+    stage_begin(STAGE_CORES);
+
+    const char *problem = send(cpu, NULL, NULL, ANSWER_SECONDS);
+    has_answered[cpu] = !problem;
+    return problem;
+}
+
 const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument)
 {
-    struct errand errand = {work, argument};
-    EFI_STATUS status = EFI_SUCCESS;
+    const char *problem = NULL;
 
     if (cpu == boot_cpu) {
-        run_errand(&errand);
+        watchdog_feed(patience_seconds);
+        offer(work, argument);
+        run_errand(NULL);
     } else {
-        if (!has_answered[cpu])
-            status = services->start(services, answer, cpu, NULL, ANSWER_MICROSECONDS,
-                                     &has_answered[cpu], NULL);
-        if (!EFI_ERROR(status))
-            status = services->start(services, run_errand, cpu, NULL, 0, &errand, NULL);
+        problem = greet(cpu);
+        problem = problem ? problem : send(cpu, work, argument, patience_seconds);
     }
     display_tidy();
-    if (status == EFI_INVALID_PARAMETER)
-        return "the firmware has disabled it";
-    return EFI_ERROR(status) ? "the firmware could not start it" : NULL;
+    if (errand.fault)
+        crash(errand.fault);
+    return problem;
+}
+
+static bool are_siblings(unsigned cpu, const struct pmu_cpu *identity, UINTN other_cpu)
+{
+    struct processor other;
+
+    return other_cpu != cpu && !EFI_ERROR(services->describe(services, other_cpu, &other)) &&
+           other.apic_id >> identity->thread_bits == identity->apic_id >> identity->thread_bits;
+}
+
+bool processors_share_boot_core(unsigned cpu, const struct pmu_cpu *identity)
+{
+    return services && !identity->hypervisor && are_siblings(cpu, identity, boot_cpu);
 }
 
 const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity)
 {
-    struct processor other;
-
     if (!services || identity->hypervisor)
         return "unknown";
+    if (are_siblings(cpu, identity, boot_cpu))
+        return "the boot core, polling";
     for (UINTN i = 0; i < cpu_count; i++)
-        if (i != cpu && !EFI_ERROR(services->describe(services, i, &other)) &&
-            other.apic_id >> identity->thread_bits == identity->apic_id >> identity->thread_bits)
-            return i == boot_cpu ? "the boot core, polling" : "parked by firmware";
+        if (are_siblings(cpu, identity, i))
+            return "parked by firmware";
     return "none";
 }

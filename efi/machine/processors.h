@@ -2,10 +2,18 @@
 #ifndef EFI_MACHINE_PROCESSORS_H
 #define EFI_MACHINE_PROCESSORS_H
 
-#include "engine/port/machine.h"
+#include <stdbool.h>
 
-/* Counts the cores and finds the one that the image was started on. This must come before any call
- * to port_on_core(). */
+#include "engine/plan/plan.h"
+#include "engine/port/machine.h"
+#include "pmu/cpu/identity.h"
+
+/* Counts the cores and finds the one that the image was started on. Without this call, that core is
+ * the only one, and has the number 0. */
 void processors_describe(struct machine *machine);
+/* Sets how long one call of port_on_core() may take, from the timeouts that the plan allows. */
+void processors_set_patience(const struct plan *plan);
+/* Returns true if that core is an SMT sibling of the boot core. */
+bool processors_share_boot_core(unsigned cpu, const struct pmu_cpu *identity);
 
 #endif

@@ -1,4 +1,4 @@
-# The stub inside QEMU's saved state, and a test's helper: plain GNU-EFI programs, with the stock
+# The stub inside QEMU's saved state, and the tests' helpers: plain GNU-EFI programs, with the stock
 # linker script.
 
 RESUME_CFLAGS := -std=c11 -O2 -Wall -Wextra -Werror -isystem /usr/include/efi \
@@ -10,11 +10,13 @@ parts: build/parts/resume.efi
 
 build/parts/resume.efi: efi/resume/resume.c
 build/tests/disable_core.efi: tests/boot/disable_core.c
+build/tests/misbehave.efi: $(wildcard tests/boot/misbehave/*.[ch])
+STOCK_PROGRAMS := build/parts/resume.efi build/tests/disable_core.efi build/tests/misbehave.efi
 
-build/parts/resume.efi build/tests/disable_core.efi: STEM = build/resume/$(basename $(@F))
-build/parts/resume.efi build/tests/disable_core.efi: efi/resume/rules.mk
+$(STOCK_PROGRAMS): STEM = build/resume/$(basename $(@F))
+$(STOCK_PROGRAMS): efi/resume/rules.mk
 	@mkdir -p $(@D) build/resume
-	$(CC) $(RESUME_CFLAGS) -c $(filter %.c,$^) -o $(STEM).o
+	$(CC) $(RESUME_CFLAGS) -r -nostdlib $(filter %.c,$^) -o $(STEM).o
 	ld -shared -Bsymbolic -nostdlib -z nocombreloc -z noexecstack -z norelro \
 	    -T $(call gnu_efi_file,elf_x86_64_efi.lds) $(call gnu_efi_file,crt0-efi-x86_64.o) \
 	    $(STEM).o $(call gnu_efi_file,libefi.a) $(call gnu_efi_file,libgnuefi.a) -o $(STEM).so

@@ -67,16 +67,19 @@ static void on_interrupt(struct trap_frame *frame)
 }
 
 /* In the engine, only the bc_try_ functions are expected to fault. After any other fault the engine
- * cannot be trusted, so a triple fault resets the machine, and the next boot records the case as
- * crashed. */
+ * cannot be trusted, so its work is abandoned and window_run() reports the fault. */
 static void on_engine_fault(struct trap_frame *frame)
 {
-    static const uint16_t no_table[5];
-
-    if (frame->rip >= (uintptr_t)bc_probes_start && frame->rip < (uintptr_t)bc_probes_end)
+    if (frame->rip >= (uintptr_t)bc_probes_start && frame->rip < (uintptr_t)bc_probes_end) {
         frame->rip = (uintptr_t)bc_probe_failed;
-    else
-        __asm__ volatile("lidt %0; ud2" : : "m"(no_table));
+        return;
+    }
+    bc_border.engine_fault =
+        (struct engine_fault){frame->vector, frame->error, frame->rip, read_cr2()};
+    write_cr3(bc_controls.engine_cr3);
+    frame->rip = bc_controls.rescue_ip;
+    frame->rsp = bc_controls.rescue_rsp;
+    frame->rflags = 2;
 }
 
 static void on_kernel_fault(struct trap_frame *frame)

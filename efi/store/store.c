@@ -1,6 +1,7 @@
-/* Saving the current run to the stick. The record's file is filled with spaces in advance. Saving a
- * line then changes neither the directory entry nor the FAT, so a power cut can damage nothing but
- * that line. */
+/* Saving the current run to the stick. The record's file is filled with spaces in advance, so
+ * saving a line allocates nothing and leaves the FAT alone. Firmware still rewrites the folders
+ * above the file at each flush, to update their times, so a power cut in that write can damage
+ * them. */
 #include "efi/store/store.h"
 
 #include <efi.h>
@@ -8,6 +9,7 @@
 
 #include "efi/io/console.h"
 #include "efi/io/volume.h"
+#include "efi/stages/stages.h"
 #include "efi/store/history.h"
 #include "engine/base/macros.h"
 #include "engine/base/memory.h"
@@ -15,11 +17,11 @@
 #include "engine/record/past.h"
 #include "engine/run/digest.h"
 
-#define CREATE (EFI_FILE_MODE_READ | EFI_FILE_MODE_WRITE | EFI_FILE_MODE_CREATE)
 #define RECORD_BYTES_PER_CASE 2500
 #define VIEW_BYTES_PER_CASE 800
 #define SPARE_BYTES (32 << 10)
 #define FILL_BYTES (1 << 20)
+#define MOST_UNLISTED_RUNS 65536
 
 static unsigned number;
 static EFI_FILE *record; /* NULL once it is complete, or lost. */
@@ -91,26 +93,23 @@ static void close_record(void)
     record = NULL;
 }
 
-static EFI_STATUS create(const char *name, UINT64 attributes, EFI_FILE **file)
+static EFI_STATUS open_record(void)
 {
     char path[64];
 
-    history_path(path, number, name);
-    return volume_open(path, CREATE, attributes, file);
+    history_path(path, number, "results.jsonl");
+    return volume_open(path, VOLUME_CREATE, 0, &record);
 }
 
 /* A view can be made again from the record, so a view that does not fit does not end the saving. */
 static void save_view(const char *name, const struct text *content)
 {
-    EFI_FILE *file;
+    char path[64];
 
     if (failed)
         return;
-    EFI_STATUS status = create(name, 0, &file);
-    if (!EFI_ERROR(status)) {
-        status = volume_write(file, 0, content->bytes, content->length);
-        file->Close(file);
-    }
+    history_path(path, number, name);
+    EFI_STATUS status = volume_save(path, content);
     if (status == EFI_VOLUME_FULL)
         console_say("barecycle: %s was not saved: %s.", name, volume_explain(status));
     else
@@ -125,14 +124,10 @@ static EFI_STATUS make_folders(void)
     char own[64];
     const char *paths[] = {"barecycle", RESULTS_PATH, own};
     EFI_STATUS status = EFI_SUCCESS;
-    EFI_FILE *folder;
 
     history_path(own, number, "");
-    for (size_t i = 0; i < COUNT_OF(paths) && !EFI_ERROR(status); i++) {
-        status = volume_open(paths[i], CREATE, EFI_FILE_DIRECTORY, &folder);
-        if (!EFI_ERROR(status))
-            folder->Close(folder);
-    }
+    for (size_t i = 0; i < COUNT_OF(paths) && !EFI_ERROR(status); i++)
+        status = volume_make_folder(paths[i]);
     return status;
 }
 
@@ -151,7 +146,7 @@ static EFI_STATUS open_new(const struct run *run, struct machine *machine)
     if (!EFI_ERROR(status))
         status = make_folders();
     if (!EFI_ERROR(status))
-        status = create("results.jsonl", 0, &record);
+        status = open_record();
     return EFI_ERROR(status) ? status : fill_to(wanted);
 }
 
@@ -164,7 +159,7 @@ static bool try_resuming(struct run *run)
     history_load(number, &past);
     bool resumes = past_run_matches(&past, run->plan) && !past.end &&
                    past_run_is_of_machine(&past, run->cases, run->cores) &&
-                   !EFI_ERROR(create("results.jsonl", 0, &record));
+                   !EFI_ERROR(open_record());
     if (resumes) {
         filled = written = digest_record(&run->digest, past.record.bytes, past.record.length);
         /* Overwrite what follows the last whole line, which may be half of another. */
@@ -175,6 +170,17 @@ static bool try_resuming(struct run *run)
     return resumes;
 }
 
+/* If the listing of the folder broke off, the highest number seen is not the highest there is. */
+static void choose_new_number(void)
+{
+    char path[64];
+    int tries = 0;
+
+    do
+        history_path(path, ++number, "");
+    while (volume_has(path) && ++tries < MOST_UNLISTED_RUNS);
+}
+
 void store_start(struct run *run, struct machine *machine)
 {
     failed = false;
@@ -182,11 +188,14 @@ void store_start(struct run *run, struct machine *machine)
     number = volume_highest_number(RESULTS_PATH);
     if (number > 0 && try_resuming(run)) {
         console_say("Taking up run %04u where it broke off.", number);
+        bool moves_on = run->digest.case_is_open;
         run_resume(run);
+        if (moves_on && !failed)
+            stages_note_progress();
         return;
     }
 
-    number++;
+    choose_new_number();
     EFI_STATUS status = open_new(run, machine);
     if (!check(status))
         machine_warn(machine, "results cannot be saved: %s", volume_explain(status));

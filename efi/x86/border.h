@@ -24,6 +24,11 @@
 /* Why the kernel's side has switched back to the engine: it has finished, or it wants memory. */
 enum request { REQUEST_LEAVE, REQUEST_BLOCK, REQUEST_HEAP, REQUEST_DISPLAY };
 
+/* A fault in barecycle's own code. `address` is that of the last page fault. */
+struct engine_fault {
+    uint64_t vector, error, ip, address;
+};
+
 /* The state that both sides write. */
 struct border {
     volatile bool inside;         /* The kernel's side is running. */
@@ -33,6 +38,7 @@ struct border {
     enum request request;
     uint64_t bytes, align, page_bytes, heap_used, answer; /* A request's arguments and result. */
     enum bc_caching caching;
+    struct engine_fault engine_fault;
 };
 
 /* The stack as a trap handler finds it. Changes take effect when the handler returns. */
@@ -49,6 +55,7 @@ struct controls {
     uint64_t code_selector, stack_selector;
     bool x2apic, profile_by_timer;
     uintptr_t apic_base;
+    uint64_t rescue_ip, rescue_rsp; /* Where the engine continues after a fault of its own. */
     struct pmu_rearm rearm; /* The MSR writes that restart a profile's counter after an overflow. */
 };
 

@@ -54,6 +54,24 @@ static inline uint64_t read_msr(uint32_t msr)
     return (uint64_t)high << 32 | low;
 }
 
+static inline bool is_boot_core(void)
+{
+    return read_msr(MSR_APIC_BASE) & BIT(8);
+}
+
+static inline uint8_t read_port_byte(uint16_t port)
+{
+    uint8_t value;
+
+    __asm__ volatile("inb %w1, %0" : "=a"(value) : "d"(port));
+    return value;
+}
+
+static inline void write_port_byte(uint16_t port, uint8_t value)
+{
+    __asm__ volatile("outb %0, %w1" : : "a"(value), "d"(port));
+}
+
 static inline uint32_t read_port(uint16_t port)
 {
     uint32_t value;

@@ -10,15 +10,30 @@
 #define PROFILE_HZ 10301
 /* The NMI is the last resort, so it is set to come after the timer's interrupt. */
 #define NMI_DELAY_MS 50
+#define USUAL_TICKS_PER_MS 3000000
 
 static uint64_t ticks_per_ms;
 static double counts_per_tick;
+static bool has_nmi;
 
-const char *deadline_prepare(uint64_t tsc_hz)
+void deadline_measure_timer(void)
 {
-    ticks_per_ms = tsc_hz ? tsc_hz / 1000 : 3000000;
-    counts_per_tick = apic_timer_rate(&window_apic, ticks_per_ms);
-    if (hpet_find_route(ticks_per_ms))
+    counts_per_tick = apic_timer_rate(&window_apic, USUAL_TICKS_PER_MS);
+}
+
+void deadline_set_clock(uint64_t tsc_hz)
+{
+    ticks_per_ms = tsc_hz ? tsc_hz / 1000 : USUAL_TICKS_PER_MS;
+}
+
+void deadline_find_nmi(void)
+{
+    has_nmi = hpet_find_route(ticks_per_ms);
+}
+
+const char *deadline_warning(void)
+{
+    if (has_nmi)
         return NULL;
     return counts_per_tick > 0
                ? "no HPET delivers an NMI, so a hang with interrupts off needs a reset"

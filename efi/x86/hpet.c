@@ -14,7 +14,9 @@ enum { CAPABILITIES = 0, PERIOD_FS = 0x4, CONFIGURATION = 0x10, COUNTER = 0xf0 }
 
 #define RUNNING 1U
 #define LEGACY_ROUTES 2U
+#define COUNTER_HAS_64_BITS (1U << 13)
 #define COMPARATOR_ENABLED (1U << 2)
+#define COMPARATOR_HAS_64_BITS (1U << 5)
 /* A 32-bit comparator fires again each time the counter wraps, so a deadline that is further off
  * than one wrap still gets its NMI. */
 #define COMPARATOR_32_BITS (1U << 8)
@@ -25,6 +27,7 @@ enum { CAPABILITIES = 0, PERIOD_FS = 0x4, CONFIGURATION = 0x10, COUNTER = 0xf0 }
 #define TRIAL_MS 150
 
 static uintptr_t hpet, io_apic;
+static bool firmware_runs_it;
 static struct pmu_timer timer = {.name = "the HPET", .mask = UINT32_MAX};
 static struct route {
     bool works;
@@ -33,7 +36,7 @@ static struct route {
 } route;
 static struct {
     bool armed;
-    uint32_t configuration, comparator, pin_low, pin_high;
+    uint32_t comparator, pin_low, pin_high;
 } found;
 
 static volatile uint32_t *at(unsigned offset)
@@ -58,13 +61,7 @@ static uint64_t read_counter(const struct pmu_timer *unused)
     return *at(COUNTER);
 }
 
-static void start_counter(void)
-{
-    found.configuration = *at(CONFIGURATION);
-    *at(CONFIGURATION) = found.configuration | RUNNING;
-}
-
-const struct pmu_timer *hpet_wake(uint64_t address, uint64_t io_apic_address)
+const struct pmu_timer *hpet_find(uint64_t address, uint64_t io_apic_address)
 {
     hpet = address;
     io_apic = io_apic_address;
@@ -74,20 +71,54 @@ const struct pmu_timer *hpet_wake(uint64_t address, uint64_t io_apic_address)
     }
     timer.hz = UINT64_C(1000000000000000) / *at(PERIOD_FS);
     timer.read = read_counter;
-    start_counter();
+    firmware_runs_it = *at(CONFIGURATION) & RUNNING;
     return &timer;
+}
+
+/* Firmware that ticks on the HPET stops the counter for a moment at each tick, and goes on ticking
+ * while another core measures. So what that core reads here says nothing, and writing it back
+ * could stop the firmware's clock for good. */
+void hpet_start(void)
+{
+    if (!hpet || firmware_runs_it)
+        return;
+    uint32_t configuration = *at(CONFIGURATION);
+    firmware_runs_it = configuration & RUNNING;
+    if (!firmware_runs_it)
+        *at(CONFIGURATION) = configuration | RUNNING;
 }
 
 void hpet_rest(void)
 {
-    if (hpet)
-        *at(CONFIGURATION) = found.configuration;
+    if (hpet && !firmware_runs_it)
+        *at(CONFIGURATION) &= ~RUNNING;
+}
+
+static uint64_t read_wide_counter(void)
+{
+    uint32_t high = *at(COUNTER + 4), low = *at(COUNTER), later_high = *at(COUNTER + 4);
+
+    return (uint64_t)later_high << 32 | (later_high == high ? low : 0);
+}
+
+/* A distant deadline gets all 64 bits where the comparator has them, so that no NMI comes early. */
+static void set_comparator(uint64_t counts)
+{
+    volatile uint32_t *comparator = at(COMPARATOR_CONFIGURATION(route.comparator));
+    bool is_wide = counts > INT32_MAX && *at(CAPABILITIES) & COUNTER_HAS_64_BITS &&
+                   found.comparator & COMPARATOR_HAS_64_BITS;
+
+    *comparator = route.pin << 9 | (is_wide ? 0 : COMPARATOR_32_BITS);
+    uint64_t when = (is_wide ? read_wide_counter() : *at(COUNTER)) + counts;
+    if (is_wide)
+        *at(COMPARATOR_VALUE(route.comparator) + 4) = (uint32_t)(when >> 32);
+    *at(COMPARATOR_VALUE(route.comparator)) = (uint32_t)when;
 }
 
 void hpet_arm(uint64_t milliseconds)
 {
     uint32_t destination = apic_id(&window_apic);
-    uint32_t counts = (uint32_t)(timer.hz * milliseconds / 1000);
+    uint64_t counts = MAX(timer.hz * milliseconds / 1000, timer.hz / 1000);
     volatile uint32_t *comparator = at(COMPARATOR_CONFIGURATION(route.comparator));
 
     /* The I/O APIC has only eight bits for the destination, and 0xff means all cores. */
@@ -97,18 +128,22 @@ void hpet_arm(uint64_t milliseconds)
     found.comparator = *comparator;
     found.pin_low = *pin_register(route.pin, false);
     found.pin_high = *pin_register(route.pin, true);
-    start_counter();
-    *comparator = route.pin << 9 | COMPARATOR_32_BITS;
-    *at(COMPARATOR_VALUE(route.comparator)) = *at(COUNTER) + MAX(counts, (uint32_t)timer.hz / 1000);
+    /* The firmware may have taken the comparator or the pin since the route was found. */
+    found.armed = !(found.comparator & COMPARATOR_ENABLED) && found.pin_low & PIN_MASKED;
+    if (!found.armed)
+        return;
+    hpet_start();
+    set_comparator(counts);
     *pin_register(route.pin, true) = destination << 24;
     *pin_register(route.pin, false) = PIN_NMI | route.polarity;
-    *comparator = route.pin << 9 | COMPARATOR_32_BITS | COMPARATOR_ENABLED;
+    *comparator |= COMPARATOR_ENABLED;
 }
 
 void hpet_disarm(void)
 {
     if (!found.armed)
         return;
+    found.armed = false;
     *pin_register(route.pin, false) = found.pin_low;
     *pin_register(route.pin, true) = found.pin_high;
     *at(COMPARATOR_CONFIGURATION(route.comparator)) = found.comparator;

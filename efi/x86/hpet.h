@@ -9,9 +9,11 @@
 
 #include "pmu/base/hw.h"
 
-/* Starts the HPET's counter and returns it as a timer. Returns NULL if there is no usable HPET. */
-const struct pmu_timer *hpet_wake(uint64_t address, uint64_t io_apic);
-/* Leaves the counter running or stopped, as the firmware had it. */
+/* Returns the HPET as a timer, or NULL if there is no usable one. It must be called in the boot
+ * core's window, where the firmware cannot be in the middle of using the HPET. */
+const struct pmu_timer *hpet_find(uint64_t address, uint64_t io_apic);
+/* These start and stop the counter, unless the firmware runs it. */
+void hpet_start(void);
 void hpet_rest(void);
 /* Tries pairs of a comparator and an I/O APIC pin. Returns true once a pair has delivered an
  * NMI. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "efi/x86/cpu.h"
+#include "efi/x86/legacy.h"
 #include "efi/x86/offsets.h"
 #include "efi/x86/switch.h"
 #include "efi/x86/vectors.h"
@@ -160,6 +161,8 @@ static void open_window(void)
     firmware.pat = read_msr(MSR_PAT);
     bc_controls.engine_cr3 = read_cr3();
     bc_controls.deadline = UINT64_MAX;
+    bc_border.inside = false;
+    window_apic.present = false;
     take_tables();
 
     our_xcr0 = vectors_wanted(&port_hw);
@@ -177,10 +180,12 @@ static void open_window(void)
     apic_silence(&window_apic, &port_hw);
     bc_controls.x2apic = window_apic.x2apic;
     bc_controls.apic_base = window_apic.base;
+    legacy_silence();
 }
 
-static void close_window(void)
+static void restore_registers(void)
 {
+    legacy_restore();
     apic_restore(&window_apic);
     if (firmware.has_xfd)
         write_msr(MSR_XFD, firmware.xfd);
@@ -191,7 +196,10 @@ static void close_window(void)
     if (our_xcr0)
         write_xcr0(firmware.xcr0);
     __asm__ volatile("fxrstor64 %0" : : "m"(firmware.fpu));
+}
 
+static void give_tables_back(void)
+{
     /* A null selector cannot be loaded into the task register. If the firmware had one, ours stays
      * loaded, which is harmless because such firmware does not use it. */
     load_tables((struct table_register){sizeof tables.gdt - 1, tables.gdt}, firmware.idt);
@@ -202,17 +210,41 @@ static void close_window(void)
     write_cr0(firmware.cr0);
 }
 
-void window_run(void (*on_trap)(struct trap_frame *), void (*work)(void *), void *argument)
+static void *rescue_point[5];
+
+/* The trap handler returns here after a fault in the engine. */
+static void rescue(void)
+{
+    __builtin_longjmp(rescue_point, 1);
+}
+
+const struct engine_fault *window_run(void (*on_trap)(struct trap_frame *), void (*work)(void *),
+                                      void *argument, void (*after_fault)(void))
 {
     /* The firmware's stack may have as little as 32 KiB. */
     static char stack[256 << 10] __attribute__((aligned(64)));
-    uint64_t flags = __builtin_ia32_readeflags_u64();
+    static struct engine_fault first_fault;
+    static volatile int faults;
+    uint64_t flags;
 
-    __asm__ volatile("cli");
+    /* GCC 12's built-in for the flags pops them into the wrong stack slot. */
+    __asm__ volatile("pushfq; pop %0; cli" : "=r"(flags) : : "memory");
+    faults = 0;
     bc_controls.on_trap = on_trap;
-    open_window();
-    bc_call_on_stack(work, argument, stack + sizeof stack);
-    close_window();
+    bc_controls.rescue_ip = (uintptr_t)rescue;
+    bc_controls.rescue_rsp = (uintptr_t)stack + sizeof stack - sizeof(void *);
+    if (__builtin_setjmp(rescue_point) == 0) {
+        open_window();
+        bc_call_on_stack(work, argument, stack + sizeof stack);
+    } else if (++faults == 1) {
+        first_fault = bc_border.engine_fault;
+        after_fault();
+    }
+    /* If tidying up faults as well, firmware gets back only what it cannot print without. */
+    if (faults <= 1)
+        restore_registers();
+    give_tables_back();
     if (flags & FLAG_INTERRUPTS)
         __asm__ volatile("sti");
+    return faults ? &first_fault : NULL;
 }

@@ -13,8 +13,11 @@
 extern struct apic window_apic;
 
 /* Opens the window on the calling core, calls `work`, and restores the firmware's state. In
- * between, every exception and interrupt goes to `on_trap`. */
-void window_run(void (*on_trap)(struct trap_frame *), void (*work)(void *), void *argument);
+ * between, every exception and interrupt goes to `on_trap`. If the engine itself faults, `work` is
+ * abandoned, `after_fault` is called while the window is still open, and the fault is returned.
+ * Otherwise this returns NULL. */
+const struct engine_fault *window_run(void (*on_trap)(struct trap_frame *), void (*work)(void *),
+                                      void *argument, void (*after_fault)(void));
 /* Undoes what a kernel may have done to the control, descriptor table and vector registers. */
 void window_reset_core(void);
 /* Returns true if page tables can forbid execution on this core. */

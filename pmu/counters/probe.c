@@ -157,14 +157,20 @@ static const char *why_none_works(const struct pmu *pmu)
     return "no performance counter passed its test";
 }
 
-void pmu_probe(const struct pmu_hw *hw, struct pmu *pmu)
+void pmu_probe_within(const struct pmu_hw *hw, const struct pmu_limits *limits, struct pmu *pmu)
 {
     struct pmu_undo undo;
 
     undo.count = 0;
     describe_unhidden(hw, pmu, &undo);
     pmu->proved = true;
-    pmu_probe_optional_msrs(hw, pmu);
+    pmu->no_sensors = limits->no_sensors;
+    if (!limits->no_sensors)
+        pmu_probe_optional_msrs(hw, pmu);
+    if (limits->no_counters && !pmu->no_counters) {
+        pmu->no_counters = limits->no_counters;
+        pmu->general = pmu->fixed = 0;
+    }
     if (pmu->no_counters)
         return;
     read_capabilities(hw, pmu);
@@ -178,4 +184,9 @@ void pmu_probe(const struct pmu_hw *hw, struct pmu *pmu)
     }
     if (!usable_counters(pmu))
         pmu->no_counters = why_none_works(pmu);
+}
+
+void pmu_probe(const struct pmu_hw *hw, struct pmu *pmu)
+{
+    pmu_probe_within(hw, &(struct pmu_limits){0}, pmu);
 }

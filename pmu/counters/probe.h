@@ -9,4 +9,13 @@
  * or is in use goes into `pmu->rejected`. Every register is left as it was. */
 void pmu_probe(const struct pmu_hw *hw, struct pmu *pmu);
 
+/* What a probe, and all later use of its result, must leave alone. */
+struct pmu_limits {
+    const char *no_counters; /* If not NULL, the reason why no counter may be touched. */
+    bool no_sensors;         /* Neither temperature, energy, activity nor SMIs may be read. */
+};
+
+/* Works like pmu_probe(), within those limits. */
+void pmu_probe_within(const struct pmu_hw *hw, const struct pmu_limits *limits, struct pmu *pmu);
+
 #endif

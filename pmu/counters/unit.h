@@ -19,6 +19,7 @@ struct pmu {
     const char *no_counters; /* Why no counter may be used, or NULL if some may. */
     bool microcode_known;
     uint32_t microcode;
+    bool sibling_is_busy; /* The port sets this if the core's other thread is known to run. */
 
     /* Only pmu/ reads the fields below. */
     struct pmu_layout {
@@ -31,7 +32,7 @@ struct pmu {
     uint32_t missing_events; /* The architectural events that it lacks, by their bit in leaf 0xA. */
     uint64_t held;           /* The counters that firmware is using. */
     bool proved;             /* pmu_probe() filled this in, so MSRs can be read and written. */
-    bool freezes_in_smm, has_smi_msr, hwp_was_on;
+    bool no_sensors, freezes_in_smm, has_smi_msr, hwp_was_on;
     double joules_per_count; /* 0 if energy cannot be read. */
 };
 

@@ -144,3 +144,8 @@ void pmu_find_clock(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
     add_reading(clock, "MSR 0xCE", base_ratio_rate(hw, cpu), NOMINAL_PERCENT);
     add_reading(clock, "P-state 0", pstate_rate(hw, cpu), NOMINAL_PERCENT);
 }
+
+void pmu_add_last_clock(struct pmu_clock *clock, const char *source, uint64_t hz)
+{
+    add_reading(clock, source, hz, NOMINAL_PERCENT);
+}

@@ -23,4 +23,7 @@ void pmu_find_clock(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
                     const struct pmu_timer *const *timers, size_t timer_count,
                     struct pmu_clock *clock);
 
+/* Takes a rate that the port has found in its own way, after every other source has failed. */
+void pmu_add_last_clock(struct pmu_clock *clock, const char *source, uint64_t hz);
+
 #endif

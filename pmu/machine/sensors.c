@@ -80,6 +80,8 @@ static void read_amd_heat(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
 void pmu_read_sensors(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu_sensors *sensors)
 {
     memset(sensors, 0, sizeof *sensors);
+    if (pmu->no_sensors)
+        return;
     sensors->has_activity =
         cpu_has(&pmu->cpu, HAS_APERF) && pmu_read(hw, MSR_APERF, &sensors->aperf) &&
         pmu_read(hw, MSR_MPERF, &sensors->mperf) && sensors->aperf && sensors->mperf;

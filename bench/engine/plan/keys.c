@@ -8,6 +8,7 @@
 #include "engine/base/list.h"
 #include "engine/base/memory.h"
 #include "engine/plan/cache_shape.h"
+#include "engine/plan/stage_names.h"
 #include "engine/plan/sweep.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/plugin.h"
@@ -116,6 +117,12 @@ static bool parse_cpus(const struct rule *rule, struct setting *setting, struct 
     return true;
 }
 
+static bool parse_stages(const struct rule *rule, struct setting *setting, struct error *error)
+{
+    (void)rule;
+    return stage_list_parse(setting->value, &setting->number, error);
+}
+
 static const struct rule rules[KEY_COUNT] = {
     [KEY_SELECT] = {"select", .parse = parse_select},
     [KEY_EVENTS] = {"events", .parse = parse_events},
@@ -135,6 +142,8 @@ static const struct rule rules[KEY_COUNT] = {
     [KEY_AFTER] = {"after", "wait", .words = "wait, poweroff, reboot, exit"},
     [KEY_BOOTS] = {"boots", "1", .parse = parse_count, 1, 9999},
     [KEY_SERIAL] = {"serial", "yes", .words = "no, yes"},
+    [KEY_SKIP] = {"skip", .parse = parse_stages},
+    [KEY_REPORT] = {"report", .words = "no, yes"},
 };
 
 /* Sizes are the same word however they are spelt: 2M, 2MiB, 2048k. */

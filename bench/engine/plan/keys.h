@@ -30,6 +30,8 @@ enum key {
     KEY_AFTER,
     KEY_BOOTS,
     KEY_SERIAL,
+    KEY_SKIP, /* Its number is a set of stages. */
+    KEY_REPORT,
     KEY_COUNT,
     KEY_SWEEP = KEY_COUNT,
 };

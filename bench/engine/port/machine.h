@@ -24,6 +24,12 @@ struct adapter {
     unsigned link_lanes;
 };
 
+/* The physical memory that kernels are given. It has 0 bytes on Linux. */
+struct kernel_memory {
+    uint64_t address, bytes;
+    int node; /* Its NUMA node; negative if the firmware names none. */
+};
+
 struct machine {
     bool ring0; /* False on Linux. */
     char firmware[96], time[24];
@@ -31,6 +37,7 @@ struct machine {
     unsigned home_cpu; /* The core that the engine itself runs on. */
     struct pmu_clock clock;
     uint64_t default_steps; /* The step budget, which depends on what a trap costs here. */
+    struct kernel_memory memory;
     struct adapter adapters[MAX_ADAPTERS];
     size_t adapter_count;
     struct error warnings[MAX_WARNINGS];

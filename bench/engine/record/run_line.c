@@ -98,6 +98,16 @@ static void add_clock(struct text *line, const struct pmu_clock *clock, bool inv
     json_close(line, '}');
 }
 
+static void add_memory(struct text *line, const struct kernel_memory *memory)
+{
+    json_open(line, "memory", '{');
+    text_add(line, "\"address\":\"0x%llx\"", (unsigned long long)memory->address);
+    json_integer(line, "bytes", (int64_t)memory->bytes);
+    if (memory->node >= 0)
+        json_integer(line, "node", memory->node);
+    json_close(line, '}');
+}
+
 static void add_adapter(struct text *line, const struct adapter *adapter)
 {
     json_open(line, NULL, '{');
@@ -176,6 +186,8 @@ void record_add_run(struct text *line, const struct plan *plan, const struct cas
         if (cores->list[cpu].used)
             add_core(line, cores, cpu);
     json_close(line, ']');
+    if (machine->memory.bytes > 0)
+        add_memory(line, &machine->memory);
     if (machine->adapter_count > 0) {
         json_open(line, "displays", '[');
         for (size_t i = 0; i < machine->adapter_count; i++)
