@@ -1,6 +1,7 @@
 /* From a plan to the list of cases: each job on each of its cores, kernels and sweep values. */
 #include "engine/catalog/cases.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -91,6 +92,17 @@ static bool refuse_pattern(const char *pattern, struct error *error)
                      nearest);
 }
 
+/* A pattern may leave out what follows a slash, so "BM_sort" finds "BM_sort/64". */
+static bool selects(const char *pattern, const char *name)
+{
+    char family[MAX_ITEM + 2];
+
+    if (glob_matches(pattern, name))
+        return true;
+    return strchr(name, '/') && snprintf(family, sizeof family, "%s/*", pattern) > 0 &&
+           glob_matches(family, name);
+}
+
 /* `taken` marks the kernels that the job has already. */
 static bool add_pattern(const struct builder *builder, const char *pattern, bool *taken)
 {
@@ -99,7 +111,7 @@ static bool add_pattern(const struct builder *builder, const char *pattern, bool
     for (size_t i = 0; i < kernel_count(); i++) {
         const struct bc_attribute_ *group = find_group(kernel_at(i), pattern);
 
-        if (!group && !glob_matches(pattern, kernel_at(i)->name))
+        if (!group && !selects(pattern, kernel_at(i)->name))
             continue;
         if (!taken[i] && !add_kernel(builder, kernel_at(i), group))
             return false;
@@ -116,7 +128,7 @@ static bool add_selection(const struct builder *builder)
     char pattern[MAX_ITEM];
     bool good = true;
 
-    while (good && list_next(&patterns, pattern))
+    while (good && list_next_pattern(&patterns, pattern))
         good = add_pattern(builder, pattern, taken);
     release(taken);
     return good || plan_blame(builder->plan, select ? select->line : 0, builder->error);

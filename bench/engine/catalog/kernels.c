@@ -66,10 +66,21 @@ bool kernel_can_run(const struct bc_kernel_ *kernel, const struct pmu_cpu *cpu, 
     return true;
 }
 
+/* Google Benchmark's cases are one array, in the order of their registration. */
+static uintptr_t registered_place(const struct bc_kernel_ *kernel)
+{
+    FOR_EACH_ATTRIBUTE (note, kernel, BC_NOTE_)
+        if (strcmp(note->key, "family_index") == 0)
+            return (uintptr_t)kernel;
+    return 0;
+}
+
 static int compare_names(const void *left, const void *right)
 {
     const struct bc_kernel_ *const *a = left, *const *b = right;
 
+    if (registered_place(*a) != registered_place(*b))
+        return registered_place(*a) < registered_place(*b) ? -1 : 1;
     return strcmp((*a)->name, (*b)->name);
 }
 

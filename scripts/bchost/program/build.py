@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import VERSION, events
 from ..base import elf, places, tools
 from ..base.errors import BadInput
-from . import data, link, sources
+from . import data, google_benchmark, link, sources
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +89,10 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
             default_select="*" if args.sources else "tour")
         table = events.table_object(parts, event_data, places.cache("events"))
         objects += data.objects(args, folder)
-        yield Build(link.link(parts, objects, libs, table, info, folder, efi), folder)
+        linked = google_benchmark.adapt(
+            parts, objects, libs, folder,
+            lambda *inputs: link.link(*inputs, table, info, folder, False).linux)
+        yield Build(link.link(*linked, table, info, folder, efi), folder)
 
 
 def _compiler_of(prebuilt: Path) -> str:

@@ -1,0 +1,204 @@
+/* Taking an entry's samples inside a benchmark's loop.
+ *
+ * Set-up can be costly and leaves the caches cold, so one call of the benchmark function serves
+ * many samples: the loop stops between two iterations while the counters are read. The function is
+ * promised state.max_iterations beforehand, and makes exactly so many. Those that no sample needs
+ * run untimed, and if there are too few, the function is called again. */
+#include "gbench/loop.h"
+
+#include <stdio.h>
+
+#include "engine/base/macros.h"
+#include "engine/base/ticks.h"
+#include "engine/inside/ending.h"
+#include "engine/inside/reads.h"
+#include "engine/inside/sampler.h"
+#include "engine/port/mailbox.h"
+#include "gbench/counters.h"
+
+#define WARM_UP_SAMPLES 64 /* A round of short samples starts with so many, untimed. */
+#define PILOT_SAMPLES 50   /* One call in the pilot aims to last as long as so many. */
+
+bool bc_gb_clock_runs, bc_gb_has_xsave;
+struct bc_gb_need bc_gb_need;
+
+static const struct order *const order = &bc_mailbox.order;
+static struct bc *handle;
+static const struct gb_case *subject;
+
+/* The engine's iteration is `unit` of the benchmark's: one batch, or all that Iterations() set. */
+static int64_t unit = 1;
+static bool takes_all_at_once; /* The loop's batch is state.max_iterations. */
+static bool sample_is_owed;
+static double fastest_ticks; /* For one of the engine's iterations; 0 before the first sample. */
+
+/* The state of one call of the benchmark function. */
+static struct call {
+    int64_t promised, given, batch, warm_up;
+    bool started, finished, in_sample;
+    bool can_sample; /* The batch is what the promise assumed. */
+    uint64_t sample_start;
+} call;
+
+static struct ending skipping;
+
+static int64_t in_whole_batches(int64_t iterations)
+{
+    return (iterations + call.batch - 1) / call.batch * call.batch;
+}
+
+/* The engine's iterations that the rest of this entry is expected to take. */
+static uint64_t forecast(void)
+{
+    uint64_t ticks = order->sample_ticks * (order->task == TASK_PILOT ? PILOT_SAMPLES : 1);
+
+    if (order->task == TASK_STEP)
+        return 1 + order->samples * order->iterations;
+    if (order->task == TASK_SAMPLE)
+        return (order->paired ? 3 : 1) * order->iterations * (order->warm_ups + order->samples);
+    return fastest_ticks > 0 ? (uint64_t)((double)ticks / fastest_ticks) : 0;
+}
+
+static struct call plan_call(void)
+{
+    bool warms_up = order->task == TASK_SAMPLE && order->paired;
+    int64_t warm_up = warms_up ? WARM_UP_SAMPLES * (int64_t)order->iterations * unit : 0;
+
+    if (subject->family->iterations > 0)
+        return (struct call){.promised = subject->family->iterations};
+    if (takes_all_at_once)
+        return (struct call){.promised = (int64_t)handle->iterations};
+    return (struct call){.promised = warm_up + unit * (int64_t)MAX(forecast(), handle->iterations),
+                         .warm_up = warm_up};
+}
+
+/* The batch is known only once the loop starts. If it comes as a surprise, this call goes by
+ * untimed and the next is planned for it. */
+static void learn_batch(void)
+{
+    static bool unit_is_known;
+
+    call.started = call.can_sample = true;
+    call.batch = bc_gb_need.batch;
+    if (call.batch < 1)
+        bc_fail(handle, "KeepRunningBatch(%lld): a batch must be 1 or more", (long long)call.batch);
+    if (subject->family->iterations > 0) {
+        unit = in_whole_batches(call.promised);
+    } else if (takes_all_at_once ? call.batch != call.promised : call.batch != unit) {
+        if (unit_is_known)
+            bc_fail(handle, "KeepRunningBatch: the batch must be the same at every call, or be "
+                            "state.max_iterations");
+        takes_all_at_once = call.batch == call.promised;
+        unit = takes_all_at_once ? 1 : call.batch;
+        unit_is_known = !takes_all_at_once;
+        call.can_sample = false;
+    }
+}
+
+static void end_sample(const char *caller)
+{
+    double ticks = (double)(read_ticks() - call.sample_start) / (double)handle->iterations;
+
+    fastest_ticks = fastest_ticks > 0 ? MIN(fastest_ticks, ticks) : ticks;
+    call.in_sample = false;
+    bc_reads.start_caller = bc_reads.stop_caller = caller;
+    sample_is_owed = bc_sample_(handle);
+}
+
+static int64_t choose_iterations(void)
+{
+    int64_t left = in_whole_batches(MAX(call.promised - call.given, 0));
+    int64_t wanted = (int64_t)handle->iterations * unit;
+
+    if (call.can_sample && call.given < call.warm_up)
+        return call.warm_up;
+    call.in_sample = call.can_sample && sample_is_owed && wanted <= left;
+    return call.in_sample ? wanted : left;
+}
+
+int64_t bc_gb_next(const char *caller)
+{
+    bc_gb_clock_runs = false;
+    if (skipping.status != STATUS_OK || call.finished)
+        return 0;
+    if (!call.started)
+        learn_batch();
+    if (bc_gb_need.left != 0 || bc_gb_need.batch != call.batch)
+        bc_fail(handle, "KeepRunningBatch: the batch must not change while the loop runs");
+    if (call.in_sample)
+        end_sample(caller);
+
+    int64_t iterations = choose_iterations();
+    call.given += iterations;
+    call.finished = iterations == 0;
+    call.sample_start = read_ticks();
+    bc_gb_clock_runs = call.in_sample;
+    return iterations;
+}
+
+void bc_gb_begin_range(void)
+{
+    if (call.started)
+        bc_fail(handle, "the benchmark loops over its state more than once");
+    bc_gb_need = (struct bc_gb_need){.batch = 1};
+}
+
+int64_t bc_gb_end_range(void)
+{
+    return call.given;
+}
+
+void bc_gb_pause(void)
+{
+    bc_skip(handle, "PauseTiming is not supported");
+}
+
+void bc_gb_resume(void)
+{
+}
+
+/* The function goes on to its end, so that its tear-down runs. */
+void bc_gb_skip(const char *message, bool is_error)
+{
+    if (skipping.status != STATUS_OK)
+        return;
+    skipping.status = is_error ? STATUS_FAILED : STATUS_SKIPPED;
+    snprintf(skipping.reason, sizeof skipping.reason, "%s", message);
+}
+
+void bc_gb_no_argument(size_t position)
+{
+    bc_fail(handle, "state.range(%zu): the benchmark was registered with %zu arguments", position,
+            subject->arguments.count);
+}
+
+static void call_once(void)
+{
+    const struct bc_gb_family *family = subject->family;
+
+    call = plan_call();
+    bc_gb_forget_counters();
+    family->call(family->owner, &(struct bc_gb_call){family->name, subject->arguments,
+                                                     call.promised, 0, subject->threads});
+    if (skipping.status != STATUS_OK)
+        bc_end(skipping.status, "%s", skipping.reason);
+    if (!call.finished)
+        bc_fail(handle, call.started ? "the benchmark left its loop early, without SkipWithError"
+                                     : "the benchmark has no loop over its state");
+}
+
+/* To map Threads onto several cores, each would need its own copy of this file's variables, and
+ * would give its index to call_once(). */
+void bc_gb_measure(struct bc *bc, const struct gb_case *what)
+{
+    if (what->threads != 1)
+        bc_skip(bc, "Threads(%d): a benchmark runs on one core only", what->threads);
+    handle = bc;
+    subject = what;
+    bc_gb_has_xsave = order->has_avx;
+    for (sample_is_owed = bc_sample_(bc); sample_is_owed;)
+        call_once();
+    if (unit != 1)
+        bc_work(bc, "ops", (double)unit);
+    bc_gb_report_counters(bc, what->family, call.given, unit);
+}

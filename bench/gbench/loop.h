@@ -1,0 +1,21 @@
+/* Taking an entry's samples inside a benchmark's loop. */
+#ifndef GBENCH_LOOP_H
+#define GBENCH_LOOP_H
+
+#include <barecycle.h>
+
+#include "gbench/families.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Does for a case what BC_LOOP does for a kernel. */
+void bc_gb_measure(struct bc *bc, const struct gb_case *subject);
+
+/* For turn.S. bc_gb_next() is given the place that the loop called from. It returns the iterations
+ * to make next, and sets bc_gb_clock_runs if they are a sample. */
+int64_t bc_gb_next(const char *caller);
+extern bool bc_gb_clock_runs, bc_gb_has_xsave;
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,138 @@
+/* Running a suite's main(). Its call of RunSpecifiedBenchmarks() lists the cases or measures one,
+ * so whatever main() has set up is alive meanwhile. */
+#include <benchmark/barecycle_core.h>
+#include <benchmark/barecycle_table.h>
+#include <inttypes.h>
+#include <regex.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "engine/inside/ending.h"
+#include "engine/port/mailbox.h"
+#include "gbench/families.h"
+#include "gbench/loop.h"
+
+/* The program is linked with --wrap=main, which leaves the suite's own under this name. */
+int suite_main(int argc, char **argv, char **variables) __asm__("__real_main");
+
+static const struct order *const order = &bc_mailbox.order;
+static struct bc *handle;
+static jmp_buf case_is_measured;
+static const char *default_filter = "";
+static regex_t pattern;
+static bool pattern_excludes;
+static size_t listed;
+static unsigned namesakes_seen;
+
+static bool is_listing(void)
+{
+    return order->kernel->body == bc_gb_list_cases;
+}
+
+const char *bc_gb_filter(void)
+{
+    return default_filter;
+}
+
+void bc_gb_set_filter(const char *filter)
+{
+    default_filter = strdup(filter);
+}
+
+void bc_gb_take_options(int *argc, char **argv)
+{
+    static const char prefix[] = "--benchmark_", filter[] = "--benchmark_filter=";
+    int kept = 1;
+
+    if (!argc || *argc < 1)
+        return;
+    for (int i = 1; i < *argc; i++) {
+        if (strncmp(argv[i], filter, sizeof filter - 1) == 0)
+            bc_gb_set_filter(argv[i] + sizeof filter - 1);
+        if (strncmp(argv[i], prefix, sizeof prefix - 1) != 0)
+            argv[kept++] = argv[i];
+    }
+    *argc = kept;
+}
+
+/* The listing is read by scripts/bchost/program/google_benchmark.py. Each item ends in a NUL. */
+
+void bc_gb_ignore(const char *feature)
+{
+    if (bc_gb_listing_descriptor >= 0)
+        dprintf(bc_gb_listing_descriptor, "ignored %s%c", feature, 0);
+}
+
+static bool list_case(const struct gb_case *found)
+{
+    const struct bc_gb_family *family = found->family;
+
+    if (strncmp(found->name, "DISABLED_", strlen("DISABLED_")) == 0 ||
+        (regexec(&pattern, found->name, 0, NULL, 0) == 0) == pattern_excludes)
+        return true;
+    dprintf(bc_gb_listing_descriptor, "case %p %" PRId64 " %d %d %d%c%s%c%s%c", (void *)family,
+            family->iterations, family->time_unit < 0 ? bc_gb_time_unit : family->time_unit,
+            family->complexity, family->repetitions, 0, found->name, 0, found->family_name, 0);
+    listed++;
+    return true;
+}
+
+static size_t list(const char *filter)
+{
+    const char *wanted = strcmp(filter, "all") == 0 ? "" : filter;
+
+    listed = 0;
+    pattern_excludes = *wanted == '-';
+    if (regcomp(&pattern, wanted + pattern_excludes, REG_EXTENDED) != 0)
+        bc_end(STATUS_FAILED, "the benchmark filter '%s' is not a regular expression", filter);
+    bc_gb_visit_cases(NULL, list_case);
+    regfree(&pattern);
+    dprintf(bc_gb_listing_descriptor, "end%c", 0);
+    return listed;
+}
+
+static bool measure_if_wanted(const struct gb_case *found)
+{
+    if (namesakes_seen++ < ((const struct bc_gb_kernel *)order->kernel)->namesakes_before)
+        return true;
+    bc_gb_measure(handle, found);
+    longjmp(case_is_measured, 1); /* The rest of main() would expect a reporter's results. */
+}
+
+size_t bc_gb_run(const char *filter)
+{
+    if (!handle)
+        bc_end(STATUS_FAILED, "RunSpecifiedBenchmarks() was called before main()");
+    if (is_listing())
+        return list(filter);
+    namesakes_seen = 0;
+    bc_gb_visit_cases(order->kernel->name, measure_if_wanted);
+    return 1;
+}
+
+static int call_main(struct bc *bc)
+{
+    static char name[] = "benchmark", *arguments[] = {name, NULL};
+
+    handle = bc;
+    return suite_main(1, arguments, environ);
+}
+
+void bc_gb_list_cases(struct bc *bc)
+{
+    bc_skip(bc, "main() returned %d without calling RunSpecifiedBenchmarks()", call_main(bc));
+}
+
+void bc_gb_run_case(struct bc *bc)
+{
+    if (setjmp(case_is_measured) != 0)
+        return;
+
+    int status = call_main(bc);
+    if (status != 0)
+        bc_fail(bc, "main() returned %d before it ran this benchmark", status);
+    bc_skip(bc, "the program does not register this benchmark on this machine");
+}

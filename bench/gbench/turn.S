@@ -1,0 +1,56 @@
+/* What a benchmark's loop calls between two samples. It keeps every register but RAX, in which it
+ * gives the iterations to make next, so the loop's own code need not save any. */
+    .intel_syntax noprefix
+
+#define RED_ZONE 128
+#define VECTOR_STATE 0xe7 /* x87, SSE, AVX and AVX-512. */
+
+    .macro keep_vectors newer, older
+    mov eax, VECTOR_STATE
+    xor edx, edx
+    cmp byte ptr [rip + bc_gb_has_xsave], 0
+    je 8f
+    \newer [rip + vectors]
+    jmp 9f
+8:  \older [rip + vectors]
+9:
+    .endm
+
+    .bss
+    .balign 64
+vectors:
+    .skip 4096
+iterations:
+    .skip 8
+
+    .text
+    .balign 64
+    .globl bc_gb_turn
+    .type bc_gb_turn, @function
+bc_gb_turn:
+    push rbp
+    mov rbp, rsp
+    and rsp, -16
+    .irp register, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    push \register
+    .endr
+    cmp byte ptr [rip + bc_gb_clock_runs], 0
+    je 1f
+    call bc_stop_
+1:  keep_vectors xsave64, fxsave64
+    mov rdi, [rbp + 8]
+    call bc_gb_next
+    mov [rip + iterations], rax
+    keep_vectors xrstor64, fxrstor64
+    cmp byte ptr [rip + bc_gb_clock_runs], 0
+    je 2f
+    call bc_start_
+2:  mov rax, [rip + iterations]
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx
+    pop \register
+    .endr
+    leave
+    ret RED_ZONE
+    .size bc_gb_turn, . - bc_gb_turn
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,162 @@
+"""Makes a kernel of each case that a Google Benchmark program registers.
+
+Cases are registered while the program runs, and kernels must be linked. So the program is first
+linked for Linux with one kernel that lists the cases, and the table is written from that list.
+"""
+
+import json
+import mmap
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base import tools
+from ..base.errors import BadInput
+
+OUR_HEADER = b"bc_gb_interface_1"
+GOOGLES_HEADER = b"_ZN9benchmark8internal17InitializeStreamsEv"
+GOOGLES_LIBRARY = re.compile(r"(-l|(.*/)?lib)benchmark(_main)?(\.a|\.so[.\d]*)?")
+LISTER = "bc_list_benchmarks"
+LISTING_SECONDS = 300
+TIME_UNITS = ["ns", "us", "ms", "s"]
+CURVES = ["", "(1)", "N", "N^2", "N^3", "lgN", "NlgN", "auto", "f(N)"]  # By benchmark::BigO.
+
+# Links the parts in a folder with objects and libraries, and gives the Linux program.
+Linker = Callable[[Path, list[Path], list[str]], Path]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    namesakes_before: int
+    iterations: int
+    notes: dict[str, str]  # What the export needs in order to line up with Google's.
+
+
+def _mentions(path: Path, symbol: bytes) -> bool:
+    """Searching the bytes also covers archives and the objects that -flto makes."""
+    if path.stat().st_size == 0:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(symbol) >= 0
+
+
+def is_used(objects: Sequence[Path]) -> bool:
+    for path in objects:
+        if not GOOGLES_LIBRARY.fullmatch(path.name) and _mentions(path, GOOGLES_HEADER):
+            raise BadInput(f"{path.name} was compiled with Google's own benchmark.h; "
+                           "pass its source instead, so that barecycle's is used")
+    return any(_mentions(path, OUR_HEADER) for path in objects)
+
+
+def _parts_beside_main(parts: Path, folder: Path) -> Path:
+    """A copy of the parts in which the Linux port's main() makes room for the suite's."""
+    folder.mkdir()
+    tools.call("objcopy", "--redefine-sym", "main=__wrap_main", parts / "linux-core.o",
+               folder / "linux-core.o")
+    for part in parts.iterdir():
+        if part.name != "linux-core.o":
+            (folder / part.name).symlink_to(part)
+    return folder
+
+
+def _quoted(text: str) -> str:
+    return '"' + "".join(chr(byte) if chr(byte) in "/:_<> " or bytes([byte]).isalnum()
+                         else f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
+
+
+def _attributes(case: Case) -> Iterator[str]:
+    for key, text in case.notes.items():
+        yield f"BC_NOTE({_quoted(key)}, {_quoted(text)})"
+    if case.iterations > 0:  # The whole loop is then one sample.
+        yield "BC_ONCE, BC_SAMPLES(1)"
+    yield "BC_END_"
+
+
+def _table(body: str, cases: Sequence[Case], descriptor: int, source: Path) -> Path:
+    """Compiles a kernel for each case."""
+    lines = ["#include <benchmark/barecycle_table.h>",
+             f"const int bc_gb_listing_descriptor = {descriptor};",
+             f"const int bc_gb_processors = {os.cpu_count() or 1};",
+             "static const struct bc_gb_kernel cases[] = {",
+             *(f"{{{{{_quoted(case.name)}, {body}, 0, (const struct bc_attribute_[])"
+               f"{{{', '.join(_attributes(case))}}}}}, {case.namesakes_before}}},"
+               for case in cases),
+             '};\nstatic const void *entries[] __attribute__((used, section("bc_kernels"),'
+             " aligned(8))) = {", *(f"&cases[{place}]," for place in range(len(cases))), "};\n"]
+    made = source.with_suffix(".o")
+    source.write_text("\n".join(lines))
+    tools.call(*os.environ.get("CC", "").split() or ["cc"], "-fPIE", "-c", source, "-o", made,
+               "-I", source.parent / "include")
+    return made
+
+
+def _parse(listing: bytes) -> tuple[list[Case], bool]:
+    """The cases, and whether the program reached RunSpecifiedBenchmarks(), which it may repeat."""
+    items = map(os.fsdecode, listing.split(b"\0")[:-1])
+    cases: dict[tuple[str, int], Case] = {}
+    families: dict[str, int] = {}
+    namesakes: Counter[str] = Counter()
+    ignored, ended = {}, False
+    for item in items:
+        kind, _, rest = item.partition(" ")
+        if kind == "ignored":
+            ignored[rest] = True
+        elif kind == "end":
+            namesakes, ended = Counter(), True
+        else:
+            family, *numbers = rest.split()
+            iterations, unit, curve, repetitions = map(int, numbers)
+            name, family_name = next(items), next(items)
+            notes = {"family": family_name, "time_unit": TIME_UNITS[unit],
+                     "family_index": str(families.setdefault(family, len(families)))}
+            notes |= {"complexity": CURVES[curve]} if curve else {}
+            notes |= {"repetitions": str(repetitions)} if repetitions > 1 else {}
+            cases.setdefault((name, namesakes[name]),
+                             Case(name, namesakes[name], iterations, notes))
+            namesakes[name] += 1
+    for feature in ignored:
+        print(f"barecycle: the benchmarks use {feature}, which has no effect here", file=sys.stderr)
+    return list(cases.values()), ended
+
+
+def _why_not_listed(record: Path, messages: str) -> str:
+    lines = record.read_text(errors="replace").splitlines() if record.exists() else []
+    results = [json.loads(line) for line in lines if line.startswith('{"type":"result"')]
+    return f"{results[0]['reason']}\n{results[0].get('log', '')}" if results else messages
+
+
+def _list(folder: Path, link_with: Callable[[Path], Path]) -> list[Case]:
+    with tempfile.TemporaryFile() as listing:
+        program = link_with(_table("bc_gb_list_cases", [Case(LISTER, 0, 0, {})], listing.fileno(),
+                                   folder / "lister.c"))
+        done = subprocess.run(
+            [program, "--set", f"select={LISTER}", "--set", f"timeout={LISTING_SECONDS}",
+             "--run", folder], pass_fds=[listing.fileno()], stdin=subprocess.DEVNULL,
+            capture_output=True, text=True, errors="replace")
+        listing.seek(0)
+        cases, ended = _parse(listing.read())
+    if not ended:
+        why = _why_not_listed(folder / "results.jsonl", done.stderr)
+        raise BadInput(f"the benchmarks could not be listed: {why}".rstrip())
+    return cases
+
+
+def adapt(parts: Path, objects: list[Path], libs: list[str], folder: Path,
+          link: Linker) -> tuple[Path, list[Path], list[str]]:
+    """Gives the parts, objects and libraries to link in place of these."""
+    if not is_used(objects):
+        return parts, objects, libs
+    parts = _parts_beside_main(parts, folder / "gbench")
+    objects = [path for path in objects if not GOOGLES_LIBRARY.fullmatch(path.name)]
+    libs = [word for word in libs if not GOOGLES_LIBRARY.fullmatch(word)]
+    # Asking for main() early lets a library of the project's own supply it.
+    libs = ["-Wl,--wrap=main,--undefined=main", *libs, str(parts / "gbench.a")]
+    cases = _list(parts, lambda lister: link(parts, [lister, *objects], libs))
+    return parts, [_table("bc_gb_run_case", cases, -1, parts / "cases.c"), *objects], libs
