@@ -1,27 +1,95 @@
 /* What a benchmark reports of itself: counters, bytes, items, manual time and complexity. */
 #include "gbench/counters.h"
 
+#include <stdio.h>
+#include <string.h>
+
+#include "engine/inside/ending.h"
+#include "engine/inside/figures.h"
+#include "engine/port/mailbox.h"
+
+static struct counter {
+    char name[sizeof((struct own_figure *)0)->name + 1]; /* A name that is too long stays so. */
+    double value;
+    int flags;
+} counters[MAX_OWN_FIGURES];
+static size_t count;
+static double manual_seconds;
+static int64_t complexity_n;
+
 void bc_gb_forget_counters(void)
 {
+    count = 0;
+    manual_seconds = 0;
 }
+
 void bc_gb_add_manual_time(double seconds)
 {
-    (void)seconds;
+    manual_seconds += seconds;
 }
+
 void bc_gb_label(const char *label)
 {
-    (void)label;
+    bc_label(NULL, label);
 }
+
 void bc_gb_counter(const char *name, double value, int flags)
 {
-    (void)name, (void)value, (void)flags;
+    if (count == MAX_OWN_FIGURES)
+        bc_end(STATUS_FAILED, "more counters than the limit of %d", MAX_OWN_FIGURES);
+    counters[count] = (struct counter){.value = value, .flags = flags};
+    snprintf(counters[count++].name, sizeof counters->name, "%s", name);
 }
+
 void bc_gb_complexity_n(int64_t n)
 {
-    (void)n;
+    complexity_n = n;
 }
+
+/* The counter over the whole call, before any division by time. */
+static double scaled(const struct counter *counter, double iterations)
+{
+    return counter->value * (counter->flags & BC_GB_EACH_ITERATION ? iterations : 1) /
+           (counter->flags & BC_GB_PER_ITERATION ? iterations : 1);
+}
+
+/* Only the engine knows how long an iteration takes, unless the benchmark times itself. */
+static void report_counter(struct bc *bc, const struct counter *counter, double iterations,
+                           bool is_manual)
+{
+    bool is_rate = counter->flags & BC_GB_RATE, inverts = counter->flags & BC_GB_INVERT;
+    double value = scaled(counter, iterations);
+
+    if (is_rate && !is_manual) {
+        bc_report_as(bc, counter->name, value / iterations,
+                     inverts ? OWN_SECONDS_EACH : OWN_PER_SECOND);
+        return;
+    }
+    value /= is_rate ? manual_seconds : 1;
+    bc_report_as(bc, counter->name, inverts ? 1 / value : value, OWN_PLAIN);
+}
+
+static void declare_work(struct bc *bc, const struct counter *counter, double amount)
+{
+    if (counter->flags != BC_GB_RATE || amount < 0)
+        return;
+    if (strcmp(counter->name, "bytes_per_second") == 0)
+        bc_work(bc, "bytes", amount);
+    if (strcmp(counter->name, "items_per_second") == 0)
+        bc_work(bc, "items", amount);
+}
+
 void bc_gb_report_counters(struct bc *bc, const struct bc_gb_family *family, int64_t iterations,
                            int64_t unit)
 {
-    (void)bc, (void)family, (void)iterations, (void)unit;
+    for (const struct counter *counter = counters; counter < counters + count; counter++) {
+        report_counter(bc, counter, (double)iterations, family->manual_time);
+        declare_work(bc, counter, counter->value / (double)iterations * (double)unit);
+    }
+    if (family->manual_time)
+        bc_report(bc, "manual_ns", manual_seconds * 1e9 / (double)iterations);
+    if (family->complexity || complexity_n)
+        bc_report(bc, "complexity_n", (double)complexity_n);
+    if (family->curve)
+        bc_report_as(bc, "complexity_curve", family->curve(complexity_n), OWN_PLAIN);
 }

@@ -19,7 +19,7 @@
 #define WARM_UP_SAMPLES 64 /* A round of short samples starts with so many, untimed. */
 #define PILOT_SAMPLES 50   /* One call in the pilot aims to last as long as so many. */
 
-bool bc_gb_clock_runs, bc_gb_has_xsave;
+bool bc_gb_starts_clock, bc_gb_has_xsave;
 struct bc_gb_need bc_gb_need;
 
 static const struct order *const order = &bc_mailbox.order;
@@ -38,6 +38,7 @@ static struct call {
     bool started, finished, in_sample;
     bool can_sample; /* The batch is what the promise assumed. */
     uint64_t sample_start;
+    const char *loop_start;
 } call;
 
 static struct ending skipping;
@@ -101,7 +102,8 @@ static void end_sample(const char *caller)
 
     fastest_ticks = fastest_ticks > 0 ? MIN(fastest_ticks, ticks) : ticks;
     call.in_sample = false;
-    bc_reads.start_caller = bc_reads.stop_caller = caller;
+    bc_reads.start_caller = call.loop_start;
+    bc_reads.stop_caller = caller;
     sample_is_owed = bc_sample_(handle);
 }
 
@@ -118,11 +120,14 @@ static int64_t choose_iterations(void)
 
 int64_t bc_gb_next(const char *caller)
 {
-    bc_gb_clock_runs = false;
+    bc_gb_starts_clock = false;
     if (skipping.status != STATUS_OK || call.finished)
         return 0;
-    if (!call.started)
+    if (!call.started) {
+        call.loop_start = caller;
+        bc_paused = false;
         learn_batch();
+    }
     if (bc_gb_need.left != 0 || bc_gb_need.batch != call.batch)
         bc_fail(handle, "KeepRunningBatch: the batch must not change while the loop runs");
     if (call.in_sample)
@@ -132,7 +137,11 @@ int64_t bc_gb_next(const char *caller)
     call.given += iterations;
     call.finished = iterations == 0;
     call.sample_start = read_ticks();
-    bc_gb_clock_runs = call.in_sample;
+    bc_gb_starts_clock = call.in_sample && !bc_paused;
+    if (call.in_sample && bc_paused) { /* The sample begins as the last iteration ended. */
+        bc_start_(handle);
+        bc_pause_();
+    }
     return iterations;
 }
 
@@ -148,15 +157,6 @@ int64_t bc_gb_end_range(void)
     return call.given;
 }
 
-void bc_gb_pause(void)
-{
-    bc_skip(handle, "PauseTiming is not supported");
-}
-
-void bc_gb_resume(void)
-{
-}
-
 /* The function goes on to its end, so that its tear-down runs. */
 void bc_gb_skip(const char *message, bool is_error)
 {
@@ -168,8 +168,7 @@ void bc_gb_skip(const char *message, bool is_error)
 
 void bc_gb_no_argument(size_t position)
 {
-    bc_fail(handle, "state.range(%zu): the benchmark was registered with %zu arguments", position,
-            subject->arguments.count);
+    bc_fail(handle, "state.range(%zu): the benchmark has no such argument", position);
 }
 
 static void call_once(void)
@@ -195,6 +194,7 @@ void bc_gb_measure(struct bc *bc, const struct gb_case *what)
         bc_skip(bc, "Threads(%d): a benchmark runs on one core only", what->threads);
     handle = bc;
     subject = what;
+    bc->take_empty_sample = bc_gb_empty_sample;
     bc_gb_has_xsave = order->has_avx;
     for (sample_is_owed = bc_sample_(bc); sample_is_owed;)
         call_once();

@@ -12,9 +12,11 @@
 void bc_gb_measure(struct bc *bc, const struct gb_case *subject);
 
 /* For turn.S. bc_gb_next() is given the place that the loop called from. It returns the iterations
- * to make next, and sets bc_gb_clock_runs if they are a sample. */
+ * to make next, and sets bc_gb_starts_clock if they are to be timed. */
 int64_t bc_gb_next(const char *caller);
-extern bool bc_gb_clock_runs, bc_gb_has_xsave;
+extern bool bc_gb_starts_clock, bc_gb_has_xsave;
+/* In turn.S: reads the counters twice, with all of a turn's overhead between. */
+void bc_gb_empty_sample(void);
 
 #pragma GCC visibility pop
 

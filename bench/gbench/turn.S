@@ -16,6 +16,28 @@
 9:
     .endm
 
+    .macro save_and_stop
+    push rbp
+    mov rbp, rsp
+    and rsp, -16
+    .irp register, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    push \register
+    .endr
+    cmp byte ptr [rip + bc_tracer], 0 /* Is the clock running? */
+    je 1f
+    call bc_stop_
+1:
+    .endm
+
+    .macro restore_and_return
+    mov rax, [rip + iterations]
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx
+    pop \register
+    .endr
+    leave
+    ret RED_ZONE
+    .endm
+
     .bss
     .balign 64
 vectors:
@@ -28,29 +50,30 @@ iterations:
     .globl bc_gb_turn
     .type bc_gb_turn, @function
 bc_gb_turn:
-    push rbp
-    mov rbp, rsp
-    and rsp, -16
-    .irp register, rcx, rdx, rsi, rdi, r8, r9, r10, r11
-    push \register
-    .endr
-    cmp byte ptr [rip + bc_gb_clock_runs], 0
-    je 1f
-    call bc_stop_
-1:  keep_vectors xsave64, fxsave64
+    save_and_stop
+    keep_vectors xsave64, fxsave64
     mov rdi, [rbp + 8]
     call bc_gb_next
     mov [rip + iterations], rax
     keep_vectors xrstor64, fxrstor64
-    cmp byte ptr [rip + bc_gb_clock_runs], 0
+    cmp byte ptr [rip + bc_gb_starts_clock], 0
     je 2f
     call bc_start_
-2:  mov rax, [rip + iterations]
-    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx
-    pop \register
-    .endr
-    leave
-    ret RED_ZONE
+2:  restore_and_return
     .size bc_gb_turn, . - bc_gb_turn
+
+    .globl bc_gb_empty_sample
+    .hidden bc_gb_empty_sample
+bc_gb_empty_sample:
+    lea rsp, [rsp - RED_ZONE]
+    call 3f
+    lea rsp, [rsp - RED_ZONE]
+    call 4f
+    ret
+3:  save_and_stop
+    call bc_start_
+    restore_and_return
+4:  save_and_stop
+    restore_and_return
 
     .section .note.GNU-stack, "", @progbits

@@ -114,6 +114,10 @@ extern "C" {
 int64_t bc_param(struct bc *bc, const char *key);
 /* The work in one iteration. Figures are divided by "ops"; "bytes" gives bytes_per_cycle. */
 void bc_work(struct bc *bc, const char *unit, double amount);
+/* A figure of your own, such as a compression ratio. The result has its median over the rounds. */
+void bc_report(struct bc *bc, const char *name, double value);
+/* Text to show beside the case's figures. */
+void bc_label(struct bc *bc, const char *text);
 /* N of the sample that ran last. */
 uint64_t bc_iterations(struct bc *bc);
 /* Seeded by the plan: the same numbers at every entry. */

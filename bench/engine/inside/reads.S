@@ -194,6 +194,29 @@ bc_stop_:
     jmp READS(READS_STOP)
     .size bc_stop_, . - bc_stop_
 
+/* Either may be called at any time. They are here so that counting leaves them out. */
+    .globl bc_pause_, bc_resume_
+    .type bc_pause_, @function
+bc_pause_:
+    mov byte ptr [rip + bc_paused], 1
+    cmp byte ptr [rip + bc_tracer], 0
+    jne bc_stop_
+    ret
+    .size bc_pause_, . - bc_pause_
+
+    .type bc_resume_, @function
+bc_resume_:
+    mov byte ptr [rip + bc_paused], 0
+    cmp byte ptr [rip + bc_tracer], 0
+    jne 1f
+    push rax
+    call bc_reopen
+    pop rcx
+    test al, al
+    jnz bc_start_
+1:  ret
+    .size bc_resume_, . - bc_resume_
+
     label bc_enter_snippet
     .irp register, rbx, rbp, r12, r13, r14, r15, rdi
     push \register

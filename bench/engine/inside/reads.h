@@ -65,6 +65,8 @@ void bc_enter_snippet(const char *entry, char *const middles[5]);
 /* The C halves of bc_start_() and bc_stop_(). */
 void bc_arm(void);
 bool bc_stopped(void);
+/* The C half of bc_resume_(). Returns true if a sample is under way, so the clock must start. */
+bool bc_reopen(void);
 #pragma GCC visibility pop
 #endif
 

@@ -3,6 +3,7 @@
 
 #include "engine/inside/ending.h"
 #include "engine/inside/inside_port.h"
+#include "engine/inside/pauses.h"
 #include "engine/inside/reads.h"
 #include "engine/inside/schedule.h"
 #include "engine/inside/trace.h"
@@ -15,6 +16,7 @@
 _Static_assert(READS_PMCS == PMU_MAX_PMCS && READS_MSRS == PMU_MAX_MSRS, "reads.h is out of date");
 _Static_assert(offsetof(struct reads, pmc_index) == READS_PMC_INDEX, "reads.h is out of date");
 _Static_assert(offsetof(struct reads, after) == READS_AFTER, "reads.h is out of date");
+_Static_assert(offsetof(struct tracer, timing) == 0, "reads.S is out of date");
 
 #define AREA_BYTES ((size_t)1 << 20)
 #define AREAS 5
@@ -22,6 +24,7 @@ _Static_assert(offsetof(struct reads, after) == READS_AFTER, "reads.h is out of 
 
 struct mailbox bc_mailbox IN_SHARED_PAGES;
 struct plugin_exchange bc_plugin IN_SHARED_PAGES;
+bool bc_paused;
 
 static const struct order *const order = &bc_mailbox.order;
 static enum { BEFORE_LOOP, OWED, TIMING, TAKEN, AFTER_LOOP } state;
@@ -98,6 +101,23 @@ bool bc_stopped(void)
     return false;
 }
 
+/* Each pause adds the cost of a pair of reads to the sample. That cost is measured on the spot. */
+bool bc_reopen(void)
+{
+    if (state != TAKEN)
+        return false;
+    bc_keep_stretch();
+    if (order->task == TASK_SAMPLE) {
+        state = OWED;
+        bc_start_(NULL);
+        bc_pause_();
+        bc_paused = false;
+        bc_discount_stretch();
+    }
+    state = OWED;
+    return true;
+}
+
 static void gather(const struct values *values, uint64_t *reading)
 {
     for (unsigned i = 0; i < order->reads.pmc_count; i++)
@@ -114,6 +134,7 @@ static bool schedule_next(void)
 
     if (state == BEFORE_LOOP)
         return bc_schedule(NULL, &sample);
+    bc_join_stretches();
     reading.ticks = bc_reads.after.ticks - bc_reads.before.ticks;
     gather(&bc_reads.before, reading.before);
     gather(&bc_reads.after, reading.after);
@@ -153,7 +174,10 @@ bool bc_sample_(struct bc *bc)
             bc->iterations = sample.iterations;
             return true;
         }
-        take_empty_sample(bc);
+        if (bc->take_empty_sample)
+            bc->take_empty_sample();
+        else
+            take_empty_sample(bc);
     }
     state = AFTER_LOOP;
     return false;

@@ -9,9 +9,18 @@
 struct bc {
     uint64_t random;
     uint64_t iterations;
+    /* If set, takes an empty sample by the path that the kernel's own samples take. */
+    void (*take_empty_sample)(void);
 };
 
+/* Stop the clock and the counters in the middle of a sample, and start them again. */
+void bc_pause_(void);
+void bc_resume_(void);
+
 #pragma GCC visibility push(hidden)
+
+/* bc_pause_() was called later than bc_resume_(). */
+extern bool bc_paused;
 
 /* Sets up the reads that the order asks for. */
 void bc_sampler_prepare(void);

@@ -45,6 +45,7 @@ struct measurement *measurement_new(const struct run_case *what, const struct co
     events_close(&m->plan);
     rounds_init(&m->rounds, setup, &m->plan);
     stepping_init(&m->stepping);
+    reported_init(&m->reported, setup);
     tracing_init(&m->code, setup);
     versus_init(&m->versus, setup);
     if (!kernel_can_run(what->kernel, &setup->pmu->cpu, setup->machine->ring0, &why_not))
@@ -57,6 +58,7 @@ void measurement_free(struct measurement *m)
     versus_free(&m->versus);
     stepping_free(&m->stepping);
     tracing_free(&m->code);
+    reported_free(&m->reported);
     rounds_free(&m->rounds, &m->plan);
     events_free(&m->plan);
     release(m);
@@ -91,6 +93,7 @@ static bool take_round(struct measurement *m)
         if (!pass->slots[slot].companion)
             events_drop(&m->plan, pass->slots[slot].event, round.not_counted);
     rounds_keep(&m->rounds, &m->setup, &m->plan, index, number, &round);
+    reported_keep(&m->reported, &m->setup, number);
     conditions_add_round(&m->conditions, &round);
     return m->entries + 1 < m->setup.rounds * m->plan.pass_count;
 }

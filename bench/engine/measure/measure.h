@@ -11,6 +11,7 @@
 #include "engine/measure/conditions.h"
 #include "engine/measure/entry.h"
 #include "engine/measure/event_list.h"
+#include "engine/measure/reported.h"
 #include "engine/measure/rounds.h"
 #include "engine/measure/setup.h"
 #include "engine/measure/stepping.h"
@@ -35,6 +36,7 @@ struct measurement {
     struct subject subject;
     struct event_plan plan;
     struct rounds rounds;
+    struct reported reported;
     struct stepping stepping;
     struct code_trace code;
     struct versus versus;

@@ -19,6 +19,8 @@
 #define MAX_PARAMS 8
 #define MAX_SAMPLES 2000
 #define MAX_WORK_UNITS 4
+#define MAX_OWN_FIGURES 64
+#define MAX_LABEL 1024
 #define MAX_LOG 4096
 #define MAX_FRAMES 12
 #define TRACE_SLOTS 8192
@@ -83,6 +85,13 @@ struct work {
     double amount;
 };
 
+/* A figure of the user's own. For the last two kinds, `value` is an amount in each operation. */
+struct own_figure {
+    char name[100]; /* Empty in a free slot. */
+    enum own_figure_kind { OWN_PLAIN, OWN_PER_SECOND, OWN_SECONDS_EACH } kind;
+    double value;
+};
+
 /* A number per instruction: a hash table in which address 0 marks a free slot. */
 struct trace {
     struct trace_slot {
@@ -108,6 +117,8 @@ struct pair {
 struct report {
     struct ending ending;
     struct work work[MAX_WORK_UNITS];
+    struct own_figure figures[MAX_OWN_FIGURES];
+    char label[MAX_LABEL];
     uint64_t page_bytes; /* The smallest that backed an allocation; 0 if there was none. */
     uint32_t start, stop;
 

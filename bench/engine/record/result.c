@@ -204,6 +204,24 @@ static void write_notes(const struct bc_kernel_ *kernel, struct text *out)
     json_close(out, '}');
 }
 
+static void write_reported(const struct measurement *m, struct text *out)
+{
+    double seconds =
+        rounds_median(&m->setup, m->rounds.ticks) / (double)m->setup.machine->clock.tsc_hz;
+
+    json_optional(out, "label", m->reported.label);
+    if (m->reported.count == 0)
+        return;
+    json_open(out, "reported", '{');
+    for (size_t i = 0; i < m->reported.count; i++) {
+        double value = reported_value(&m->reported, &m->setup, i, seconds);
+
+        if (__builtin_isfinite(value))
+            json_number(out, m->reported.figures[i].name, value);
+    }
+    json_close(out, '}');
+}
+
 void result_write(const struct measurement *m, struct text *out)
 {
     static const char *const statuses[] = {"ok", "skipped", "failed", "fault", "timeout"};
@@ -223,6 +241,7 @@ void result_write(const struct measurement *m, struct text *out)
 
     if (m->outcome.ending.status == STATUS_OK) {
         metrics_write(m, out);
+        write_reported(m, out);
         write_method(m, out);
         write_model(&m->stepping.observer, out);
         if (m->versus.rival.kernel)

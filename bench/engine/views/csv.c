@@ -21,17 +21,37 @@ static void add_cell(struct text *csv, const char *cell, const char *separator)
     text_add(csv, "%s%s", quoted ? "\"" : "", separator);
 }
 
-static void add_row(struct text *csv, const struct json *result, const char *params,
-                    const struct json *metric)
+/* Adds the cells up to the name of the figure. */
+static void begin_row(struct text *csv, const struct json *result, const char *params,
+                      const char *figure)
 {
-    const struct json *low = json_first(json_get(metric, "ci"));
-
     add_cell(csv, json_text(result, "run"), ",");
     add_cell(csv, json_text(result, "job"), ",");
     add_cell(csv, json_text(result, "kernel"), ",");
     add_cell(csv, params, ",");
     text_add(csv, "%s,%s,", json_text(result, "cpu"), json_text(result, "status"));
-    add_cell(csv, metric ? metric->key : "", ",");
+    add_cell(csv, figure, ",");
+}
+
+static void add_reported(struct text *csv, const struct json *result, const char *params)
+{
+    FOR_EACH_IN (figure, json_get(result, "reported")) {
+        begin_row(csv, result, params, figure->key);
+        text_add(csv, "%s,,,reported,\r\n", figure->text);
+    }
+    if (*json_text(result, "label")) {
+        begin_row(csv, result, params, "label");
+        text_add(csv, ",,,reported,");
+        add_cell(csv, json_text(result, "label"), "\r\n");
+    }
+}
+
+static void add_row(struct text *csv, const struct json *result, const char *params,
+                    const struct json *metric)
+{
+    const struct json *low = json_first(json_get(metric, "ci"));
+
+    begin_row(csv, result, params, metric ? metric->key : "");
     text_add(csv, "%s,%s,%s,%s,", json_text(metric, "value"), low ? low->text : "",
              low && low->next ? low->next->text : "", json_text(metric, "source"));
     add_cell(csv, json_text(metric ? metric : result, "reason"), "\r\n");
@@ -49,5 +69,6 @@ void csv_add_result(struct text *csv, const struct json *result)
         add_row(csv, result, params.bytes, metric);
     if (!metrics)
         add_row(csv, result, params.bytes, NULL);
+    add_reported(csv, result, params.bytes);
     text_free(&params);
 }

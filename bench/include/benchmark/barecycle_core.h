@@ -81,8 +81,8 @@ extern struct bc_gb_need {
 } bc_gb_need;
 /* Returns the iterations that the loop has made. */
 int64_t bc_gb_end_range(void);
-void bc_gb_pause(void);
-void bc_gb_resume(void);
+void bc_pause_(void);
+void bc_resume_(void);
 void bc_gb_skip(const char *message, bool is_error);
 void bc_gb_add_manual_time(double seconds);
 void bc_gb_label(const char *label);

@@ -34,34 +34,40 @@ public:
 
         BENCHMARK_ALWAYS_INLINE Value operator*() const { return Value(); }
 
+        /* In this form, both GCC and Clang close the loop with one subtraction and one branch. */
         BENCHMARK_ALWAYS_INLINE StateIterator &operator++()
         {
-            --left;
+            if (__builtin_expect(--left == 0, 0)) {
+                __asm__ volatile(BENCHMARK_TURN_ : "=a"(left) : : "cc");
+                if (left == 0)
+                    more = false;
+            }
             return *this;
         }
 
         BENCHMARK_ALWAYS_INLINE bool operator!=(const StateIterator &) const
         {
-            if (__builtin_expect(left != 0, 1))
-                return true;
-            __asm__ volatile(BENCHMARK_TURN_ : "=a"(left) : : "cc");
-            if (__builtin_expect(left != 0, 1))
+            if (__builtin_expect(more, 1))
                 return true;
             state->given_ = bc_gb_end_range();
             return false;
         }
 
-        mutable IterationCount left;
+        IterationCount left;
+        bool more;
         State *state;
     };
 
-    BENCHMARK_ALWAYS_INLINE StateIterator begin() { return {0, this}; }
-
-    BENCHMARK_ALWAYS_INLINE StateIterator end()
+    BENCHMARK_ALWAYS_INLINE StateIterator begin()
     {
+        IterationCount first;
+
         bc_gb_begin_range();
-        return {0, this};
+        __asm__ volatile(BENCHMARK_TURN_ : "=a"(first) : : "cc", "memory");
+        return {first, first != 0, this};
     }
+
+    BENCHMARK_ALWAYS_INLINE StateIterator end() { return {0, false, this}; }
 
     BENCHMARK_ALWAYS_INLINE bool KeepRunning() { return KeepRunningBatch(1); }
 
@@ -81,8 +87,8 @@ public:
         return true;
     }
 
-    BENCHMARK_ALWAYS_INLINE void PauseTiming() { bc_gb_pause(); }
-    BENCHMARK_ALWAYS_INLINE void ResumeTiming() { bc_gb_resume(); }
+    BENCHMARK_ALWAYS_INLINE void PauseTiming() { bc_pause_(); }
+    BENCHMARK_ALWAYS_INLINE void ResumeTiming() { bc_resume_(); }
     void SetIterationTime(double seconds) { bc_gb_add_manual_time(seconds); }
 
     void SkipWithMessage(const std::string &message) { Skip(message, false); }

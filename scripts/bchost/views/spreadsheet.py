@@ -24,6 +24,10 @@ def rows(result: Json) -> Iterator[list[str]]:
     for key, metric in result.get("metrics", {}).items():
         yield [*case, as_text(key), metric.get("value", ""), *metric.get("ci", ["", ""]),
                as_text(metric["source"]), as_text(metric.get("reason", ""))]
+    for name, value in result.get("reported", {}).items():
+        yield [*case, as_text(name), value, "", "", "reported", ""]
+    if result.get("label"):
+        yield [*case, "label", "", "", "", "reported", as_text(result["label"])]
 
 
 def render(run: Run) -> str:
