@@ -27,7 +27,7 @@ struct options {
     const char **overrides;
     size_t override_count;
     int mode;
-    bool mirror;  /* Copy the record to standard output. */
+    bool mirror;  /* Copy the record to standard output, or say there why there is none. */
     bool foreign; /* The plan is for another program, so its kernels are not looked for. */
 };
 
@@ -124,8 +124,10 @@ static int run_plan(const struct plan *plan, const struct options *options)
 
     machine_describe(&machine);
     cores_init(&cores, &machine);
-    if (!cases_build(&cases, plan, &cores, &error))
-        refuse(error.message);
+    if (!cases_build(&cases, plan, &cores, &error)) {
+        fprintf(options->mirror ? stdout : stderr, "%s\n", error.message);
+        return OUTCOME_BAD_INPUT;
+    }
     outputs_open(options->folder, options->mirror);
 
     run.plan = plan;

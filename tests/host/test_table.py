@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bchost.results import lines
-from bchost.views import html, markdown, scale, table
+from bchost.views import html, markdown, plots, scale, table
 from records import absent, case, counted, flat, record, save, stepped
 
 L1D = {"l1d": {"bytes": 32768, "ways": 8}, "llc": {"bytes": 8 << 20, "ways": 16}}
@@ -146,6 +146,12 @@ def test_the_page_draws_no_plot_of_one_point():
                              params={"n": n}) for n in (1, 2, 3)))
 
     assert "<img" in html.render(sweep(2)) and "<img" not in html.render(sweep(1))
+
+
+def test_an_emulated_sweep_marks_the_modelled_caches_and_not_those_of_cpuid():
+    run = run_of(case("modelled", model=L1D), case("plain"), platform="emulated")
+    assert [plots.cache_sizes(run, each) for each in run.cases] == [
+        {"L1D": 32768, "LLC": 8 << 20}, {}]
 
 
 def test_list_spells_out_control_characters(barecycle, inputs):

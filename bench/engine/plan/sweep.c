@@ -169,7 +169,7 @@ static const char *scan_grouped(const char *at, uint64_t *value)
             break;
         *value = *value * 1000 + group;
     }
-    if (groups == 0 || (*end && !strchr(" \t.", *end) && strncmp(end, ", ", 2) != 0))
+    if (!end || groups == 0 || (*end && !strchr(" \t.", *end) && strncmp(end, ", ", 2) != 0))
         *value = 0;
     return end;
 }

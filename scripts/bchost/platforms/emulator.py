@@ -11,6 +11,7 @@ from ..program import build, footprint, sources
 from ..results import run_folder
 from ..stick import disk
 from ..vm import boot, qemu
+from . import plan_lines
 
 BOOTS_IMAGE = True
 OPTIONS = ["cores", "memory", "kvm", "icount", "cold", "firmware", "qemu_args", "serial_log",
@@ -99,6 +100,8 @@ def boot_stick(args: argparse.Namespace, image: Path, timeout: float, folder: Pa
     try:
         boot.run_to_end(image, boot.Boots(
             machine, cold, args.patience or (60 + timeout) * slowdown, serial))
+    except BadInput as error:
+        raise plan_lines.blamed(str(error), disk.read(image, disk.PLAN_FILE), args.plan) from error
     except Unfinished:
         evidence["serial.log"] = serial.getvalue()
         raise

@@ -9,6 +9,7 @@ from ..base import tools
 from ..base.errors import BadInput, Status, Unfinished
 from ..program import build
 from ..results import RECORD, lines, run_folder
+from . import plan_lines
 
 BOOTS_IMAGE = False
 OPTIONS: list[str] = []
@@ -38,6 +39,9 @@ def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) 
         record = mirror.read()
     if status == Status.UNFINISHED and "end" in map(lines.type_of, lines.intact(record)):
         raise run_folder.NotSaved(folder, "a file could not be written", record)
+    if status == Status.BAD_INPUT and record:
+        message = record.decode(errors="replace").strip()
+        raise plan_lines.blamed(message, plan.read_bytes(), args.plan)
     if not (folder / RECORD).exists():
         kind = BadInput if status == Status.BAD_INPUT else Unfinished
         raise kind("the run did not start")

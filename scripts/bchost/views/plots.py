@@ -88,7 +88,7 @@ def scale_axes(axes: Any, xs: list[int], ys: list[float]) -> None:
 
 
 def draw(lines: dict[str, list[tuple[float, ...]]], x_key: str, name: str,
-         swept: list[int], caches: dict[int, int]) -> str:
+         swept: list[int], caches: dict[str, int]) -> str:
     figure = Figure(figsize=(4.4, 3.1), layout="constrained")
     axes = figure.subplots()
     for label, points in lines.items():
@@ -99,13 +99,22 @@ def draw(lines: dict[str, list[tuple[float, ...]]], x_key: str, name: str,
     for level, claim in caches.items():
         if swept[0] <= claim <= swept[-1]:
             axes.axvline(claim, color="grey", linestyle=":")
-            axes.text(claim, 1.01, f"L{level} {size(claim)}", color="dimgrey", ha="center",
+            axes.text(claim, 1.01, f"{level} {size(claim)}", color="dimgrey", ha="center",
                       transform=axes.get_xaxis_transform())
     axes.set(xlabel=printable(x_key), ylabel=name)
     axes.legend(edgecolor="none", framealpha=0.9, fontsize=8)
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def cache_sizes(run: Run, case: Case) -> dict[str, int]:
+    """What an emulator's CPUID claims has no effect, so there only modelled caches are marked."""
+    if run.emulated:
+        return {name.upper(): cache["bytes"]
+                for name, cache in case.record.get("model", {}).items()}
+    return {f"L{level}": claim
+            for level, claim in describe.claimed_caches(run.core(case.cpu)).items()}
 
 
 def of_job(run: Run, cases: list[Case]) -> Iterator[Plot]:
@@ -117,7 +126,7 @@ def of_job(run: Run, cases: list[Case]) -> Iterator[Plot]:
         x_key = swept_key(swept)
         if x_key is None:
             continue
-        caches = describe.claimed_caches(run.core(swept[0].cpu)) if x_key == "bytes" else {}
+        caches = cache_sizes(run, swept[0]) if x_key == "bytes" else {}
         xs = sorted({case.params[x_key] for case in swept})
         for name, keys in panels(swept).items():
             lines = series(swept, x_key, keys)
