@@ -41,6 +41,13 @@ build/parts/numbering.json: build/pmu-tools/list_numbering
 
 build/parts/events.o: build/parts/numbering.json
 
+# This program tells `barecycle annotate` what each instruction reads and writes.
+parts: build/parts/list_operands
+
+build/parts/list_operands: $(call objects,linux,scripts/bchost/annotate/list_operands.c)
+	@mkdir -p $(@D)
+	$(CC) -o $@ $< -lZydis
+
 # The copies of earlier releases must stay as they were released.
 code = $(sort $(shell find efi pmu bench tests scripts -type f -name '$(1)' \
                            ! -path 'tests/fixtures/releases/*'))

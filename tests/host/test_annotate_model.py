@@ -29,6 +29,7 @@ LOOPS = {
               ("test al, 1", 1), ("jz 3f", 1), ("rol rax, 1", 1), ("3: not rax", 1)],
     "coin": [("test al, 1", 1), ("jz 2f", 1), *[("imul rax, rax", 0.5)] * 6, ("2: inc rbx", 1)],
     "pointer": [("call rbx", 1)],
+    "overlap": [("mov eax, 3", 1), *[("imul rax, rax", 1)] * 400],
 }
 TAIL = [("dec r15", 1), ("jnz 1b", 1)]
 
@@ -106,6 +107,13 @@ def test_the_measurement_outranks_the_model(annotate, cycles, fields, verdict):
     assert verdict in annotate("chase", cycles, **fields).text
 
 
+def test_no_limit_is_named_that_falls_short_of_the_total(annotate):
+    """Iterations are independent, but too long for the core to overlap fully."""
+    done = annotate("overlap", 900, "--all")
+    assert float(re.search(r"([\d.]+) modelled\.", done.text)[1]) > 800
+    assert "The limit is no one thing" in done.text and "alone needs 400 cycles" in done.text
+
+
 @pytest.mark.parametrize("loop", ["coin", "pointer"])
 def test_a_loop_without_one_known_path_gets_no_modelled_total(annotate, loop):
     done = annotate(loop, 9)
@@ -135,7 +143,7 @@ def test_an_emulated_core_is_modelled_only_on_request(annotate):
 
 def test_without_llvm_mca_the_rest_is_shown(annotate, tmp_path):
     (tmp_path / "bin").mkdir()
-    for tool in "nm", "objdump", "addr2line":
+    for tool in "nm", "objdump", "addr2line", "make":
         os.symlink(shutil.which(tool), tmp_path / "bin" / tool)
     done = annotate("chain", 6, env={"PATH": str(tmp_path / "bin")})
     assert done.returncode == 0 and "imul rax,rax" in done.text

@@ -1,31 +1,135 @@
 """Puts figures beside the instructions of a timed loop, and names what limits it."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..base.errors import BadInput
 from ..results import Case, Json, Run
-from ..results.program import Place, telling_place
-from . import chain, mca, trace
+from ..results.program import Place
+from . import chain, loop, mca, ranking, trace
 from .disassembly import Disassembler, Instruction
-from .loop import timed_code
+from .modules import Function
 
 
-@dataclass
+class Scope(NamedTuple):
+    """What to list in place of the hottest code."""
+    function: str | None = None
+    everything: bool = False
+
+
 class Annotation:
-    run: Run
-    case: Case
-    instructions: list[Instruction]  # The kernel's own first, then those of what it calls.
-    places: dict[int, Place | None]
-    executions: dict[int, float]
-    samples: Counter[int]
-    profile: Json
-    mcpu: str | None
+    def __init__(self, run: Run, case: Case, disassembler: Disassembler, mcpu: str | None,
+                 scope: Scope) -> None:
+        self.run, self.case, self.disassembler = run, case, disassembler
+        self.mcpu, self.scope = mcpu, scope
+        self.code: Json = case.record["code"]
+        self.is_snippet = case.record.get("method", {}).get("kind") == "snippet"
+        self.home = (Function(self.code["start"], self.code["stop"], "one copy of the snippet")
+                     if self.is_snippet else disassembler.function_at(self.code["start"]))
+        self.counted: Json = case.record.get("metrics", {}).get("instructions", {})
+        self.executions: dict[int, float] = {
+            address: count for address, count in self.code.get("executions", []) if count > 0}
+
+        self.profile: Json = self.code.get("profile", {})
+        self.samples: Counter[int] = Counter(dict(self.profile.get("samples", [])))
+        # `elsewhere` includes the samples in shared libraries.
+        self.sample_count = sum(self.samples.values()) + int(self.profile.get("elsewhere", 0))
+        self.unread_libraries = []
+        for record in self.profile.get("libraries", []):
+            module = disassembler.add_library(record)
+            self.samples.update({module.base + at: count for at, count in record["samples"]})
+            if not module.binary:
+                self.unread_libraries.append(
+                    f"{module.path} is not listed: this machine has no file of the build that ran.")
+
+    def function_at(self, address: int) -> Function:
+        at_home = self.home.start <= address < self.home.stop
+        return self.home if at_home else self.disassembler.function_at(address)
+
+    @cached_property
+    def instruction_count(self) -> float:
+        """Per iteration. On Linux it includes shared libraries, which `executions` lacks."""
+        placed = sum(self.executions.values())
+        whole = (self.case.value("instructions") or 0) * self.case.record.get("work", {}).get(
+            "ops", 1)
+        uses_libraries = self.run.header.get("platform") == "linux" and not self.is_snippet
+        return float(whole if placed and uses_libraries and whole > 1.01 * placed else placed)
 
     @property
-    def sample_count(self) -> int:
-        return sum(self.samples.values()) + int(self.profile.get("elsewhere", 0))
+    def counts_cover(self) -> str:
+        iterations = self.counted.get("iterations")
+        if self.counted.get("first_only"):
+            return f"a mean over the first {iterations}"
+        if self.counted.get("uniform"):
+            return "exact"
+        return f"a mean over {iterations}" if iterations else "stepped"
+
+    @property
+    def ranked_by(self) -> str:
+        """Samples tell where the time goes, but under emulation it is the emulator's time."""
+        by_time = self.samples and not (self.run.emulated and self.executions)
+        return "samples" if by_time else "instructions"
+
+    @cached_property
+    def shares(self) -> dict[int, float]:
+        if self.ranked_by == "samples":
+            return {address: count / self.sample_count for address, count in self.samples.items()}
+        return {address: count / self.instruction_count
+                for address, count in self.executions.items()}
+
+    @cached_property
+    def functions(self) -> list[ranking.Total]:
+        """The hottest first."""
+        totals = ranking.by_function(self.function_at, self.executions, self.samples)
+        places = self.disassembler.places((each.function.start for each in totals), outermost=True)
+        for total in totals:
+            total.place = places[total.function.start]
+        by_samples = self.ranked_by == "samples"
+        return sorted(totals, key=lambda total: (-total.samples * by_samples, -total.instructions))
+
+    @cached_property
+    def timed(self) -> set[int]:
+        """The addresses that are known to run, or failing that those that can."""
+        if self.executions or self.is_snippet:
+            return {*self.executions, *self.samples}
+        if len(self.functions) > 1 and len(self.samples) > loop.LISTED:
+            return set(self.samples)
+        return {*loop.reachable(self.disassembler, self.code["start"], self.code["stop"]),
+                *self.samples}
+
+    @property
+    def is_cut_down(self) -> bool:
+        return (self.scope == Scope() and not self.is_snippet and bool(self.shares)
+                and len(self.timed) > loop.LISTED)
+
+    def code_at(self, wanted: set[int], hottest_first: bool = False) -> list[Instruction]:
+        order = [total.function for total in self.functions]
+        if self.is_snippet:
+            called = {each for each in wanted if self.function_at(each) != self.home}
+            return self.disassembler.instructions(self.home) + loop.code_at(
+                self.disassembler, called, order)
+        return loop.code_at(self.disassembler, wanted,
+                            order if hottest_first else [self.home, *order])
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        """What is listed."""
+        if self.scope.function is not None:
+            chosen = ranking.named(self.functions, self.scope.function)
+            return [each for total in self.functions if total.function in chosen
+                    for each in self.disassembler.instructions(total.function)]
+        if self.is_cut_down:
+            hot = [total.function for total in self.functions
+                   if total.function == self.home or not total.is_harness][:loop.HOT_FUNCTIONS]
+            shares = {at: share for at, share in self.shares.items() if self.function_at(at) in hot}
+            return self.code_at(loop.hottest(shares), hottest_first=True)
+        harness = {total.function for total in self.functions if total.is_harness} - {self.home}
+        return self.code_at({each for each in self.timed if self.function_at(each) not in harness})
+
+    @cached_property
+    def places(self) -> dict[int, Place | None]:
+        return self.disassembler.places(each.address for each in self.instructions)
 
     @property
     def period(self) -> str:
@@ -34,14 +138,22 @@ class Annotation:
 
     @cached_property
     def path(self) -> trace.Trace | None:
-        if not self.executions:
-            return trace.hot_loop(self.instructions, self.samples, self.sample_count)
-        return trace.usual_path(self.instructions, self.executions)
+        if self.executions:
+            wanted = set(sorted(self.executions, key=self.executions.__getitem__)[-trace.LONGEST:])
+            if len(self.executions) > trace.LONGEST:  # Only an inner loop can be modelled.
+                wanted = {each for each in wanted
+                          if self.executions[each] * trace.LONGEST >= self.instruction_count}
+            return trace.usual_path(self.code_at(wanted), self.executions, self.instruction_count)
+        if not self.samples:
+            return None
+        hottest = self.disassembler.instructions(self.functions[0].function)
+        return trace.hot_loop(hottest, self.samples, self.sample_count)
 
     @cached_property
     def model(self) -> mca.Model:
         core = {} if self.run.emulated else self.run.core(self.case.cpu)
-        return mca.analyse(self.instructions, self.path, core, self.mcpu)
+        shown = self.instructions + (self.path.instructions if self.path else [])
+        return mca.analyse(list(dict.fromkeys(shown)), self.path, core, self.mcpu)
 
     @cached_property
     def longest_chain(self) -> chain.Chain:
@@ -61,24 +173,14 @@ class Annotation:
 
     @property
     def modelled_cycles(self) -> float | None:
-        if not self.model.prediction:
-            return None
-        # llvm-mca assumes that no load depends on a store, so it misses a chain through memory.
-        unseen = self.longest_chain.cycles if self.longest_chain.through_memory else 0
-        return max(self.model.prediction.cycles, unseen)
+        """llvm-mca misses chains through memory, the x87 stack and a single flag."""
+        prediction = self.model.prediction
+        return max(prediction.cycles, self.longest_chain.cycles) if prediction else None
 
 
-def annotate(run: Run, case: Case, disassembler: Disassembler,
-             mcpu: str | None = None) -> Annotation:
-    code = case.record.get("code", {})
-    if "start" not in code:
+def annotate(run: Run, case: Case, disassembler: Disassembler, mcpu: str | None = None,
+             scope: Scope = Scope()) -> Annotation:
+    if "start" not in case.record.get("code", {}):
         why = f"{case.status}: {case.reason}" if case.status != "ok" else "none is recorded"
         raise BadInput(f"{case.kernel} has no timed loop to show ({why})")
-    executions = {address: count for address, count in code.get("executions", []) if count > 0}
-    profile = code.get("profile", {})
-    samples = Counter(dict(profile.get("samples", [])))
-    snippet = case.record.get("method", {}).get("kind") == "snippet"
-    instructions = timed_code(disassembler, code, snippet, executions, samples)
-    places = {address: telling_place(found) for address, found
-              in disassembler.program.places([each.address for each in instructions]).items()}
-    return Annotation(run, case, instructions, places, executions, samples, profile, mcpu)
+    return Annotation(run, case, disassembler, mcpu, scope)

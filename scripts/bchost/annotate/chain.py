@@ -6,8 +6,8 @@ so strays from the chain to the loop's counter.
 
 from typing import NamedTuple
 
+from .dataflow import Cell, Machine, Value
 from .disassembly import Instruction
-from .operands import Access, access, is_memory, registers
 
 TRIPS = 48
 LOAD_CYCLES, VECTOR_LOAD_CYCLES = 5, 7
@@ -31,33 +31,31 @@ def rough_latency(instruction: Instruction) -> int:
     """A guess that is good enough to rank chains when there is no model of the core."""
     slow = {"div": 15, "sqrt": 15, "mul": 3, "mov": 0}
     cycles = next((cycles for part, cycles in slow.items() if part in instruction.mnemonic), 1)
-    return cycles + LOAD_CYCLES * instruction.touches_memory
+    return cycles + LOAD_CYCLES * instruction.access.loads
 
 
-def delays(instruction: Instruction, uses: Access, latency: int) -> dict[str, int]:
-    """The cycles from each input to the result. A register input skips the time of a load."""
+def register_delay(instruction: Instruction, latency: int) -> int:
+    """The cycles from a register operand to the result, which skip the time of a load."""
     load = VECTOR_LOAD_CYCLES if "mm" in instruction.text else LOAD_CYCLES
-    direct = max(latency - load, 1) if any(map(is_memory, uses.reads)) else latency
-    return {**{place: latency if is_memory(place) else direct for place in sorted(uses.reads)},
-            **dict.fromkeys(sorted(uses.addresses), latency)}
+    return max(latency - load, 1) if instruction.access.loads else latency
 
 
 def run_dataflow(path: list[Instruction], latencies: list[int]) -> list[list[Result]]:
     """Each trip's results on a core that has no limit but latency."""
-    accesses = [*map(access, path)]
-    inputs = [*map(delays, path, accesses, latencies)]
-    moving = {place for uses in accesses for place in uses.writes}
-    latest: dict[str, Result] = {}
+    machine = Machine()
+    latest: dict[Cell, Result] = {}
     trips: list[list[Result]] = [[] for _ in range(TRIPS)]
     for trip, results in enumerate(trips):
-        for instruction, uses, waits in zip(path, accesses, inputs):
-            ready, place = max(((latest[place].ready + delay, place)
-                                for place, delay in waits.items() if place in latest),
-                               default=(0, ""))
-            results.append(Result(ready, trip, instruction, latest.get(place), is_memory(place)))
-            # A memory operand names the same address again only if its registers never change.
-            latest.update((place, results[-1]) for place in uses.writes
-                          if not (is_memory(place) and registers(place) & moving))
+        for instruction, latency in zip(path, latencies):
+            reads, writes = machine.execute(instruction.access)
+            direct = register_delay(instruction, latency)
+            delays = {**{cell: latency if isinstance(cell, Value) else direct for cell in reads},
+                      **dict.fromkeys(instruction.access.addresses, latency)}
+            ready, cell = max(((latest[cell].ready + delay, cell) for cell, delay in delays.items()
+                               if cell in latest), key=lambda each: each[0], default=(0, ""))
+            results.append(Result(ready, trip, instruction, latest.get(cell),
+                                  isinstance(cell, Value)))
+            latest.update(dict.fromkeys(writes, results[-1]))
     return trips
 
 

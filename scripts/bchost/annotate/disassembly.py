@@ -1,10 +1,14 @@
-"""The program's functions and their instructions, from nm and objdump."""
+"""The instructions of the program and its shared libraries, from objdump and Zydis."""
 
 import bisect
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..results.program import Program, as_written
+from ..results import Json
+from ..results.program import Binary, Place, Program, telling_place
+from . import operands
+from .modules import SPAN, Function, Module, library
 
 PREFIXES = re.compile(r"^(?:(?:notrack|bnd|data16|addr32|rex\S*|[cd]s|repz(?= ret)) +)+")
 LONGEST_INSTRUCTION = 15
@@ -13,9 +17,15 @@ LONGEST_INSTRUCTION = 15
 class Instruction(NamedTuple):
     address: int
     following: int
-    function: str
+    function: Function
     text: str  # Intel syntax, as in BC_ASM.
     att: str  # AT&T syntax, in which LLVM and binutils differ least.
+    access: operands.Access
+
+    @property
+    def offset(self) -> int:
+        """The address within its own file."""
+        return self.address % SPAN
 
     @property
     def mnemonic(self) -> str:
@@ -25,7 +35,7 @@ class Instruction(NamedTuple):
     def target(self) -> int | None:
         """The address that a direct jump or call goes to."""
         found = re.match(r"(?:j\w+|call|loop\w*) ([0-9a-f]+)(?: <|$)", PREFIXES.sub("", self.text))
-        return int(found[1], 16) if found else None
+        return self.address - self.offset + int(found[1], 16) if found else None
 
     @property
     def falls_through(self) -> bool:
@@ -33,54 +43,64 @@ class Instruction(NamedTuple):
 
     @property
     def touches_memory(self) -> bool:
-        return "[" in self.text and self.mnemonic not in ("lea", "nop")
+        return self.access.touches_memory
 
 
-class Function(NamedTuple):
-    start: int
-    stop: int
-    name: str
+def dump(binary: Binary, function: Function, syntax: str) -> list[tuple[str, ...]]:
+    start, stop = function.start % SPAN, function.stop % SPAN
+    return [row for row in re.findall(r"^ *(\w+):\t(.*)\t(.*)", binary.binutils(
+        "objdump", "--disassemble", "--disassemble-zeroes", "--demangle", "-M", syntax,
+        f"--insn-width={LONGEST_INSTRUCTION}", f"--start-address={start}",
+        f"--stop-address={stop + LONGEST_INSTRUCTION}"), re.M) if int(row[0], 16) < stop]
 
 
-def functions(program: Program) -> list[Function]:
-    """Lists functions by address, without aliases. One that has no size ends at the next."""
-    table = program.binutils("nm", "--numeric-sort", "--print-size", "--synthetic", "--demangle")
-    symbols = sorted(((int(start, 16), int(size or "0", 16), name) for start, size, name
-                      in re.findall(r"^(\w{16}) (\w{16})? ?[TtWi] (.*)", table, re.M)),
-                     key=lambda symbol: (symbol[0], -symbol[1], len(symbol[2])))
-    found: list[Function] = []
-    for (start, size, name), (following, _, _) in zip(symbols, symbols[1:] + symbols[-1:]):
-        if not found or start >= found[-1].stop:
-            found.append(Function(start, start + size if size else following, as_written(name)))
-    return found
+def disassemble(binary: Binary, function: Function) -> list[Instruction]:
+    rows, base = dump(binary, function, "intel"), function.start // SPAN * SPAN
+    ends = [base + int(offset, 16) + len(code.split()) for offset, code, _ in rows]
+    accesses = operands.decode([(code, end) for (_, code, _), end in zip(rows, ends)])
+    # objdump spells some NOPs as other instructions, such as xchg ax,ax.
+    return [Instruction(base + int(offset, 16), end, function,
+                        *(("nop", "nop") if access.mnemonic == "nop"
+                          else (" ".join(text.split()), att)), access)
+            for (offset, _, text), (_, _, att), end, access
+            in zip(rows, dump(binary, function, "att"), ends, accesses)]
 
 
 class Disassembler:
+    """An address is an offset into a module, plus SPAN times the module's place in `modules`."""
+
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self.functions = functions(program)
+        self.modules = [Module(program, "", 0)]
+        self.libraries: dict[tuple[str, str], Module] = {}
         self.decoded: dict[Function, list[Instruction]] = {}
 
-    def function_at(self, address: int) -> Function:
-        index = bisect.bisect_right(self.functions, address, key=lambda each: each.start)
-        if index and address < self.functions[index - 1].stop:
-            return self.functions[index - 1]
-        return Function(address, address + 1, "(no symbol)")  # Such as the stub of an ifunc.
+    def add_library(self, record: Json) -> Module:
+        key = record["path"], record.get("build_id", "")
+        if key not in self.libraries:
+            self.libraries[key] = library(*key, len(self.modules) * SPAN)
+            self.modules.append(self.libraries[key])
+        return self.libraries[key]
 
-    def dump(self, function: Function, syntax: str) -> list[tuple[str, ...]]:
-        return re.findall(r"^ *(\w+):\t(.*)\t(.*)", self.program.binutils(
-            "objdump", "--disassemble", "--disassemble-zeroes", "--demangle", "-M", syntax,
-            f"--insn-width={LONGEST_INSTRUCTION}", f"--start-address={function.start}",
-            f"--stop-address={function.stop + LONGEST_INSTRUCTION}"), re.M)
+    def module_at(self, address: int) -> Module:
+        return self.modules[address // SPAN if 0 <= address < len(self.modules) * SPAN else 0]
+
+    def function_at(self, address: int) -> Function:
+        return self.module_at(address).function_at(address)
+
+    def places(self, addresses: Iterable[int], outermost: bool = False) -> dict[int, Place | None]:
+        """With `outermost`, a line of the function itself and not of one inlined into it."""
+        found: dict[int, Place | None] = dict.fromkeys(addresses)
+        for module in self.modules:
+            offsets = [each - module.base for each in found if self.module_at(each) is module]
+            if module.binary and offsets:
+                found.update((module.base + offset, telling_place(places[-outermost:]))
+                             for offset, places in module.binary.places(offsets).items())
+        return found
 
     def instructions(self, function: Function) -> list[Instruction]:
         if function not in self.decoded:
-            self.decoded[function] = [
-                Instruction(int(address, 16), int(address, 16) + len(code.split()), function.name,
-                            " ".join(text.split()), att)
-                for (address, code, text), (_, _, att)
-                in zip(self.dump(function, "intel"), self.dump(function, "att"))
-                if int(address, 16) < function.stop]
+            binary = self.module_at(function.start).binary
+            self.decoded[function] = disassemble(binary, function) if binary else []
         return self.decoded[function]
 
     def at(self, address: int) -> Instruction | None:

@@ -1,12 +1,16 @@
-"""Chooses the instructions to list: the timed loop, and the functions that it calls."""
+"""Chooses the instructions to list: the timed loop and what it calls, or the hot part of that."""
 
 from collections.abc import Iterable
 
-from ..results import Json
-from .disassembly import Disassembler, Function, Instruction
+from .disassembly import Disassembler, Instruction
+from .modules import Function
 
 GAP_SHOWN = 6  # Up to this many instructions that never ran are listed between two that did.
 REACH = 2000  # Following every call into a library would list most of it.
+# Code of more than LISTED instructions is cut down to its hottest HOT_INSTRUCTIONS, or to fewer if
+# they make up HOT_SHARE, within its hottest HOT_FUNCTIONS.
+LISTED = 200
+HOT_INSTRUCTIONS, HOT_SHARE, HOT_FUNCTIONS = 100, 0.9, 4
 
 
 def reachable(disassembler: Disassembler, start: int, stop: int) -> set[int]:
@@ -44,20 +48,21 @@ def with_short_gaps(instructions: list[Instruction], wanted: set[int]) -> list[I
     return listed
 
 
-def timed_code(disassembler: Disassembler, code: Json, snippet: bool,
-               executed: Iterable[int], sampled: Iterable[int]) -> list[Instruction]:
-    start, stop = code["start"], code["stop"]
-    if snippet:
-        home = Function(start, stop, "one copy of the snippet")
-        listed = list(disassembler.instructions(home))
-        wanted = {address for address in executed if not start <= address < stop}
-    else:
-        home, listed = disassembler.function_at(start), []
-        wanted = set(executed)
-        if not wanted:
-            # Samples also find what is called through a pointer.
-            wanted = reachable(disassembler, start, stop) | set(sampled)
+def hottest(shares: dict[int, float]) -> set[int]:
+    """Takes each address's share of the cost. Equally hot instructions are not parted."""
+    ranked = sorted(shares, key=lambda address: (-shares[address], address))
+    left, least = HOT_SHARE * sum(shares.values()), 0.0
+    for count, address in enumerate(ranked[:HOT_INSTRUCTIONS]):
+        if left <= 0 and shares[address] < least:
+            return set(ranked[:count])
+        left, least = left - shares[address], shares[address]
+    return set(ranked[:HOT_INSTRUCTIONS])
+
+
+def code_at(disassembler: Disassembler, wanted: set[int],
+            order: Iterable[Function]) -> list[Instruction]:
+    """The wanted instructions, with the functions in `order` first and the others by address."""
     functions = {disassembler.function_at(address) for address in wanted}
-    for function in sorted(functions, key=lambda each: (each != home, each.start)):
-        listed += with_short_gaps(disassembler.instructions(function), wanted)
-    return listed
+    ordered = dict.fromkeys([*(each for each in order if each in functions), *sorted(functions)])
+    return [instruction for function in ordered
+            for instruction in with_short_gaps(disassembler.instructions(function), wanted)]

@@ -31,6 +31,10 @@ class Prediction(NamedTuple):
     front_end: float
     pressure: dict[str, float]
 
+    @property
+    def busiest(self) -> float:
+        return max(self.pressure.values(), default=0)
+
 
 @dataclass
 class Model:
@@ -54,10 +58,14 @@ def version(tool: Path) -> int:
 
 
 def source_line(instruction: Instruction) -> str:
-    if instruction.mnemonic == "nop":
-        return "nop"
     text = PREFIXES.sub("", instruction.att).partition("#")[0]
     return f"{text.split()[0]} 0" if instruction.target is not None else text
+
+
+def simulated_line(instruction: Instruction) -> str:
+    """llvm-mca makes each push and pop wait for the last, which no core does."""
+    plain = re.sub(r"^push +([%$]\S+)", r"movq \1,(%rsp)", source_line(instruction))
+    return re.sub(r"^pop +(%\S+)", r"movq (%rsp),\1", plain)
 
 
 class Mca:
@@ -97,8 +105,10 @@ class Mca:
                 for instruction, row, ports in zip(instructions, rows, pressure)}
 
     def predict(self, path: list[Instruction], trips: float) -> Prediction:
+        # llvm-mca charges 100 cycles for a call, whose target is in the path anyway.
+        path = [each for each in path if each.mnemonic not in ("call", "ret")] or path
         iterations = max(20, min(1000, SIMULATED_INSTRUCTIONS // len(path)))
-        region, pressure = self.report([*map(source_line, path)], f"-iterations={iterations}")
+        region, pressure = self.report([*map(simulated_line, path)], f"-iterations={iterations}")
         summary = region["SummaryView"]
         scale = trips / iterations
         return Prediction(summary["TotalCycles"] * scale,

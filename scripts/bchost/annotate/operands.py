@@ -1,81 +1,117 @@
-"""What an instruction reads and writes, from its text in Intel syntax."""
+"""What an instruction reads and writes: Zydis's lists, and what cores do differently."""
 
-import re
+import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from .disassembly import PREFIXES, Instruction
+from ..base import places, tools
+from ..results import Json
 
-REGISTER = re.compile(r"\b(?:[re]?([a-d])x|([a-d])[lh]|[re]?(si|di|bp|sp)l?|(r\d+)[dwb]?"
-                      r"|[xyz](mm\d+)|(k[0-7]))\b")
-NARROW = re.compile(r"[a-d][lhx]|(si|di|bp|sp)l?|r\d+[wb]")  # A write keeps the other bits.
+FLAGS = {"CF": 0, "PF": 2, "AF": 4, "ZF": 6, "SF": 7, "OF": 11}
+# Flags are followed one by one. The others are renamed or merged without making anything wait.
+UNFOLLOWED = {"rflags", "eflags", "flags", "rip", "mxcsr", "x87status", "x87control", "x87tag"}
+# With the same register as both sources, these give a constant, and cores do not wait for it.
+IDIOMS = {"xor", "sub", *(v + name for v in ("", "v") for name in (
+    "pxor", "pxord", "pxorq", "xorps", "xorpd",
+    *(stem + size for stem in ("psub", "pcmpeq", "pcmpgt") for size in "bwdq")))}
+# The front end keeps the stack pointer for these, so that they do not wait for each other.
+STACK_MOVES = {"push": -8, "pushfq": -8, "call": -8, "pop": 8, "popfq": 8, "ret": 8}
+# How an instruction moves the top of the x87 stack, which Zydis does not say.
+X87_MOVES = {
+    **dict.fromkeys("fld fild fbld fld1 fldz fldpi fldl2e fldl2t fldlg2 fldln2 fptan fsincos "
+                    "fxtract fdecstp".split(), -1),
+    **dict.fromkeys("faddp fsubp fsubrp fmulp fdivp fdivrp fstp fistp fisttp fbstp fcomp fucomp "
+                    "fcomip fucomip ficomp ffreep fpatan fyl2x fyl2xp1 fincstp".split(), 1),
+    "fcompp": 2, "fucompp": 2}
 
-# Unless it is in one of these, an instruction reads all its operands and writes the first.
-WRITES_NONE = re.compile(r"cmp|test|bt|push|j\w+|call|prefetch\w*|clflush\w*|v?u?comis[sd]|v?ptest"
-                         r"|k(or)?test\w|i?div|mul")
-OVERWRITES_FIRST = re.compile(
-    r"mov(?![hl]\w*p[sd])\w*|lea|pop|set\w+|(pop|lz|tz)cnt|bs[fr]|andn|bextr|bls\w+|bzhi|pdep|pext"
-    r"|(ror|sar|sh[lr]|mul)x|k\w+|pshuf(d|[lh]w)|pmov\w+|pabs\w|pextr\w|cvt\w+2(si|p[sd]|dq)"
-    r"|(r?sqrt|rcp|round)p[sd]|v(?!fn?m|pdp|pmadd52|pternlog|perm[it]2|p?gather)\w+")
-WRITES_TWO = ("xchg", "xadd", "mulx")
-IGNORES_EQUAL_SOURCES = re.compile(r"xor|sub|v?(pxor[dq]?|xorp[sd]|psub[bwdq]|pcmp(eq|gt)[bwdq])")
 
-# What the text does not show: (mnemonics, reads, writes). Every row that matches applies.
-IMPLICIT = [
-    ("mul", "a", "a d"),
-    ("i?div", "a d", "a d"),
-    ("mulx", "d", ""),
-    ("cwd|cdq|cqo", "a", "d"),
-    ("cbw|cwde|cdqe|cmpxchg", "a", "a"),
-    ("rdtscp?|rdpmc|rdmsr", "", "a d"),
-    ("inc|dec|adox", "", "flags"),
-    ("adcx|bt[crs]?|[cs][lmt]c|r[co][lr]", "", "carry"),
-    (r"add|adc|sub|sbb|and|x?or|neg|cmp|test|s[ah][lr]d?|i?mul|xadd|cmpxchg|bs[fr]|andn|bls\w+"
-     r"|bextr|bzhi|(pop|lz|tz)cnt|v?u?comis[sd]|v?ptest|k(or)?test\w", "", "carry flags"),
-    ("adcx?|sbb|rc[lr]|cmc|(j|set|cmov)(a|ae|b|be)", "carry", ""),
-    ("adox|(j|set|cmov)(n?[eops]|a|be|[gl]e?)", "flags", ""),
-]
+class Address(NamedTuple):
+    segment: str  # Empty unless it has a base of its own, as thread-local variables do.
+    base: str
+    indexed_by: str
+    scale: int
+    displacement: int
+
+
+Operand = str | Address  # A register by its widest name, a flag, or memory.
 
 
 class Access(NamedTuple):
-    """Registers go by a name for all their widths, and memory by the text of its address."""
-    addresses: set[str]  # The registers that form an address.
-    reads: set[str]
-    writes: set[str]
+    mnemonic: str = ""
+    addresses: tuple[str, ...] = ()  # The registers that form an address.
+    reads: tuple[Operand, ...] = ()
+    writes: tuple[Operand, ...] = ()
+    copies: Operand | None = None  # What it writes is this operand's value,
+    equals: Address | None = None  # or this sum.
+
+    @property
+    def loads(self) -> bool:
+        return any(isinstance(each, Address) for each in self.reads)
+
+    @property
+    def touches_memory(self) -> bool:
+        return any(isinstance(each, Address) for each in self.reads + self.writes)
 
 
-def registers(text: str) -> set[str]:
-    return {"".join(groups) for groups in REGISTER.findall(text)}
+def _place(operand: Json, mnemonic: str, following: int) -> Operand:
+    if "register" in operand:
+        return str(operand["register"])
+    segment, base, index, scale, displacement = operand["address"]
+    if base == "rip":
+        base, displacement = "", displacement + following
+    if operand["hidden"] and STACK_MOVES.get(mnemonic, 0) < 0:
+        displacement = STACK_MOVES[mnemonic]
+    return Address(segment if segment in ("fs", "gs") else "", base, index, scale, displacement)
 
 
-def is_memory(place: str) -> bool:
-    return place.startswith("[")
+def _keeps_old_value(operand: Json, legacy: bool) -> bool:
+    """Whether some or all of a register may survive a write, which then has to wait for it."""
+    name = operand.get("register", "")
+    whole = 128 if name.startswith("zmm") and legacy else 32 if name.startswith("r") else 0
+    return bool(name and operand["written"] and (operand["conditional"] or operand["bits"] < whole))
 
 
-def places(operand: str, note: str) -> set[str]:
-    """`note` is objdump's comment, which has the address that [rip+...] comes to."""
-    if "[" not in operand:
-        return registers(operand)
-    return {f"[{note}]" if "[rip" in operand else operand[operand.index("["):]}
+def _flags(mask: int) -> list[str]:
+    return [name for name, bit in FLAGS.items() if mask >> bit & 1]
 
 
-def access(instruction: Instruction) -> Access:
-    text, _, note = PREFIXES.sub("", instruction.text).removeprefix("lock ").partition(" # ")
-    mnemonic, _, rest = text.partition(" ")
-    operands = rest.split(",") if instruction.target is None and mnemonic != "nop" else []
-    if mnemonic == "imul" and len(operands) == 1:
-        mnemonic = "mul"
-    written = 0 if WRITES_NONE.fullmatch(mnemonic) else 1 + (mnemonic in WRITES_TWO)
-    overwrites = OVERWRITES_FIRST.fullmatch(mnemonic) or mnemonic == "imul" and len(operands) == 3
-    merges = operands and (NARROW.fullmatch(operands[0]) or re.search(r"\{k\d\}$", operands[0]))
-    sources = operands[written:] if overwrites and not merges else operands
-    if mnemonic == "lea" or IGNORES_EQUAL_SOURCES.fullmatch(mnemonic) and len(set(sources)) == 1:
-        sources = []
-    found = Access(registers(" ".join(each for each in operands if "[" in each)),
-                   {place for each in sources for place in places(each, note)},
-                   {place for each in operands[:written]
-                    for place in places(each.partition("{")[0], note)})
-    for mnemonics, reads, writes in IMPLICIT:
-        if re.fullmatch(mnemonics, mnemonic):
-            found.reads.update(reads.split())
-            found.writes.update(writes.split())
-    return found
+def _sum(mnemonic: str, operands: list[Json], named: list[Operand]) -> Address | None:
+    """The result of the instructions that step a pointer or an index."""
+    if not named or not isinstance(named[0], str) or operands[0]["bits"] < 32:
+        return None
+    if mnemonic == "lea" and isinstance(named[1], Address):
+        return named[1]
+    number = next((each["number"] for each in operands if "number" in each), None)
+    step = {"inc": 1, "dec": -1, "add": number, "sub": number and -number}.get(mnemonic)
+    return None if step is None else Address("", named[0], "", 0, step)
+
+
+def _access(decoded: Json | None, following: int) -> Access:
+    if not decoded or decoded["mnemonic"] == "nop":
+        return Access(decoded["mnemonic"] if decoded else "")
+    mnemonic = decoded["mnemonic"]
+    unfollowed = UNFOLLOWED | {"rsp"} if mnemonic in STACK_MOVES else UNFOLLOWED
+    operands = [each for each in decoded["operands"] if "address" in each
+                or "register" in each and not (each["hidden"] and each["register"] in unfollowed)]
+    named = [_place(each, mnemonic, following) for each in operands]
+    reads = [place for place, each in zip(named, operands) if each["read"]]
+    if mnemonic in IDIOMS and len(reads) == 2 and reads[0] == reads[1]:
+        reads = []
+    reads += [place for place, each in zip(named, operands)
+              if _keeps_old_value(each, decoded["legacy"])]
+    writes = [place for place, each in zip(named, operands) if each["written"]]
+    copies = mnemonic in ("mov", "push", "pop") and len(reads) == 1
+    return Access(
+        mnemonic,
+        tuple(name for each in named if isinstance(each, Address)
+              for name in (each.base, each.indexed_by) if name),
+        (*reads, *_flags(decoded["flags_read"])), (*writes, *_flags(decoded["flags_written"])),
+        reads[0] if copies else None, _sum(mnemonic, decoded["operands"], named))
+
+
+def decode(instructions: Sequence[tuple[str, int]]) -> list[Access]:
+    """Takes each instruction's bytes, as in "48 01 d8", and the address that follows it."""
+    answer = tools.call(str(places.parts() / "list_operands"),
+                        stdin="".join(f"{code}\n" for code, _ in instructions).encode())
+    return [_access(json.loads(line), following)
+            for line, (_, following) in zip(answer.splitlines(), instructions)]

@@ -56,19 +56,20 @@ def walk(code: dict[int, Instruction], executions: dict[int, float], start: int,
     return []
 
 
-def fit(path: list[Instruction], executions: dict[int, float]) -> tuple[float, Trace]:
+def fit(path: list[Instruction], executions: dict[int, float], total: float) -> tuple[float, Trace]:
     """The share of executions that repeating this path gets wrong, and the trace."""
     visits = Counter(instruction.address for instruction in path)
     rates = sorted(executions.get(address, 0) / count for address, count in visits.items())
     trips = rates[len(rates) // 2]
-    wrong = sum(abs(executions.get(address, 0) - trips * visits[address])
-                for address in {*executions, *visits})
-    # llvm-mca charges 100 cycles for a call, whose target is in the path anyway.
-    inlined = [each for each in path if each.mnemonic not in ("call", "ret")]
-    return wrong / sum(executions.values()), Trace(inlined or path, trips)
+    elsewhere = total - sum(executions.get(address, 0) for address in visits)
+    wrong = elsewhere + sum(abs(executions.get(address, 0) - trips * count)
+                            for address, count in visits.items())
+    return wrong / total, Trace(path, trips)
 
 
-def usual_path(instructions: list[Instruction], executions: dict[int, float]) -> Trace | None:
+def usual_path(instructions: list[Instruction], executions: dict[int, float],
+               total: float) -> Trace | None:
+    """`total` is the instructions of an iteration, with any that ran in shared libraries."""
     if not executions or not instructions:
         return None
     code = {instruction.address: instruction for instruction in instructions}
@@ -80,7 +81,7 @@ def usual_path(instructions: list[Instruction], executions: dict[int, float]) ->
     # The end of a snippet's copy leads into the next copy.
     own = [each for each in instructions if each.function == instructions[0].function]
     paths.append(walk(code, executions, own[0].address, own[-1].following))
-    fits = [fit(path, executions) for path in paths if path]
+    fits = [fit(path, executions, total) for path in paths if path]
     wrong, best = min(fits, key=lambda each: each[0], default=(1, None))
     return best if wrong <= TOLERANCE else None
 
@@ -95,6 +96,7 @@ def hot_loop(instructions: list[Instruction], samples: Counter[int], total: int)
         inside = {each.address for each in body}
         straight = all(each.falls_through and each.mnemonic != "call" and each.target not in inside
                        and each.following in inside for each in body[:-1])
-        if total and straight and sum(samples[each] for each in inside) >= (1 - TOLERANCE) * total:
+        sampled = sum(samples[each] for each in inside)
+        if sampled and straight and sampled >= (1 - TOLERANCE) * total:
             return Trace(body, 1)
     return None

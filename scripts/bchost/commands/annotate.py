@@ -3,7 +3,7 @@
 import argparse
 import difflib
 
-from ..annotate import annotate
+from ..annotate import Scope, annotate
 from ..annotate.disassembly import Disassembler
 from ..base.errors import BadInput, Status
 from ..results import Case, Run
@@ -18,6 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help="choose among its cases, as in bytes=4K, job=copies or cpu=1")
     parser.add_argument("--mcpu", metavar="NAME",
                         help="llvm-mca's name of the core to model, such as skylake or znver3")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--function", metavar="NAME",
+                       help="list this function, rather than the hottest code")
+    scope.add_argument("--all", action="store_true",
+                       help="list every function and every instruction that ran")
     parser.add_argument("--format", choices=["table", "callgrind"], default="table")
 
 
@@ -50,7 +55,8 @@ def matching_cases(shown: Run, kernel: str, wanted: list[str]) -> list[Case]:
 def run(args: argparse.Namespace) -> int:
     shown = options.load(args)
     case, *others = matching_cases(shown, args.kernel, args.case)
-    annotation = annotate(shown, case, Disassembler(Program(shown)), args.mcpu)
+    annotation = annotate(shown, case, Disassembler(Program(shown)), args.mcpu,
+                          Scope(args.function, args.all))
     if args.format == "callgrind":
         text.write(callgrind.render(annotation), args.output)
     else:

@@ -40,7 +40,25 @@ class Place(NamedTuple):
         return as_written(self.function) + where
 
 
-class Program:
+class Binary:
+    """An ELF file, as binutils sees it."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def binutils(self, name: str, *arguments: str, text: str = "") -> str:
+        return tools.call(name, *arguments, self.path, stdin=text.encode(),
+                          env={"LC_ALL": "C"}).decode(errors="replace")
+
+    def places(self, addresses: list[int]) -> dict[int, list[Place]]:
+        """Gives each address its function and line, followed by those it was inlined into."""
+        answer = self.binutils("addr2line", "--addresses", "--functions", "--inlines",
+                               "--demangle", "--exe", text="".join(f"{a:#x}\n" for a in addresses))
+        blocks = re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]
+        return {address: parse_places(block) for address, block in zip(addresses, blocks)}
+
+
+class Program(Binary):
     def __init__(self, run: Run) -> None:
         if not re.fullmatch("[0-9a-f]+", run.build_id):
             raise BadInput(f"run {run.id} does not say which build it measured")
@@ -51,21 +69,11 @@ class Program:
         self.file = tempfile.NamedTemporaryFile(suffix=".elf")
         self.file.write(data)
         self.file.flush()
+        super().__init__(self.file.name)
         found = elf.build_id(data)
         if found != run.build_id:
             raise BadInput(f"run {run.id} measured build {run.build_id}, but the program has "
                            + (f"build id {found}" if found else "no build id"))
-
-    def binutils(self, name: str, *arguments: str, text: str = "") -> str:
-        return tools.call(name, *arguments, self.file.name, stdin=text.encode(),
-                          env={"LC_ALL": "C"}).decode(errors="replace")
-
-    def places(self, addresses: list[int]) -> dict[int, list[Place]]:
-        """Gives each address its function and line, followed by those it was inlined into."""
-        answer = self.binutils("addr2line", "--addresses", "--functions", "--inlines",
-                               "--demangle", "--exe", text="".join(f"{a:#x}\n" for a in addresses))
-        blocks = re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]
-        return {address: parse_places(block) for address, block in zip(addresses, blocks)}
 
 
 def telling_place(places: list[Place]) -> Place | None:

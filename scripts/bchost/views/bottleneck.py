@@ -10,13 +10,18 @@ from .text import number, size
 
 AGREEMENT = 1.3  # Within this factor the model explains the measurement.
 TIE = 1.05
+SOLE_LIMIT = 1.15  # A limit is named only if it alone comes this close to the modelled total.
 TOPDOWN_SHARE = 0.3
 # For each kind of miss, the fewest cycles that one costs.
 MISSES = {"llc-misses": 100, "l2-misses": 30, "dtlb-misses": 20, "l1d-misses": 8}
 
 
-def modelled_limit(prediction: Prediction, chain: Chain) -> str:
-    busiest = max(prediction.pressure.values(), default=0)
+def modelled_limit(prediction: Prediction, chain: Chain, total: float) -> str:
+    busiest = prediction.busiest
+    if max(chain.cycles, busiest, prediction.front_end) * SOLE_LIMIT < total:
+        return ("no one thing, as instructions wait for each other and for ports (the busiest "
+                f"port alone needs {number(round(busiest, 2))} cycles, and the front end "
+                f"{number(round(prediction.front_end, 2))})")
     if chain.cycles * TIE >= max(busiest, prediction.front_end):
         return f"a dependency chain{' through memory' * chain.through_memory} (marked *)"
     if prediction.front_end >= busiest:
@@ -70,9 +75,9 @@ def limit(annotation: Annotation, measured: float | None) -> str:
             return (f"The limit is in the back end ({backend:.0%} of the slots, counted): a "
                     "dependency chain, a port or memory.")
         return "No verdict: " + why_no_prediction(annotation)
-    modelled = modelled_limit(model.prediction, annotation.longest_chain)
+    modelled = modelled_limit(model.prediction, annotation.longest_chain, expected)
     if annotation.path and not annotation.executions:
-        return (f"Most samples are in the inner loop at {annotation.path.instructions[0].address:x}"
+        return (f"Most samples are in the inner loop at {annotation.path.instructions[0].offset:x}"
                 f". In the model a trip takes {number(round(expected, 2))} cycles and its limit is "
                 f"{modelled}. Without a count of the trips no measurement confirms that.")
     if measured is None or not model.of_this_core:

@@ -9,9 +9,10 @@ from pathlib import Path
 from ..annotate import Annotation
 from ..annotate.disassembly import Instruction
 from ..annotate.mca import Cost
+from ..annotate.modules import SPAN
 from ..results import Run
 from ..results.program import Place, as_written
-from . import bottleneck, describe
+from . import bottleneck, describe, functions
 from .text import WIDTH, Page, cell, number
 
 SKID = ("A sample lands a little after its cause (skid), most often on the next instruction: "
@@ -33,8 +34,8 @@ def ports(cost: Cost) -> str:
 def figures(annotation: Annotation, address: int) -> dict[str, str]:
     """The figures of one instruction, keyed by column heading."""
     row = {}
-    if annotation.executions:
-        row["runs"] = number(annotation.executions.get(address, 0))
+    if annotation.executions:  # Stepping does not tell where it is in a shared library.
+        row["runs"] = number(annotation.executions.get(address, 0)) if address < SPAN else ""
     if annotation.sample_count:
         share = annotation.samples[address] / annotation.sample_count
         row["samples"] = f"{share:.1%}" if share else ""
@@ -67,8 +68,6 @@ def source(run: Run, place: Place | None) -> str:
 
 def short(instruction: Instruction) -> str:
     """A jump within a function needs no name: its target is in the address column."""
-    if instruction.mnemonic == "nop":
-        return "nop"
     text, _, symbol = instruction.text.replace(" PTR ", " ").removesuffix(">").partition(" <")
     if not symbol or instruction.mnemonic.startswith("j") and "+0x" in symbol:
         return text
@@ -88,7 +87,7 @@ def add_instructions(page: Page, annotation: Annotation) -> None:
     for instruction, row in zip(annotation.instructions, rows):
         if not last or instruction.function != last.function:
             page.gap()
-            page.say(instruction.function + ":", "head")
+            page.say(instruction.function.title + ":", "head")
             page.row(columns({name: name for name in widths}), "faint")
         elif instruction.address != last.following:
             page.row(margin + "  ...", "faint")
@@ -96,7 +95,7 @@ def add_instructions(page: Page, annotation: Annotation) -> None:
         if line and line != last_source:
             page.row(cell(line)[:WIDTH], "faint")
         mark = "*" if instruction.address in annotation.longest_chain.addresses else " "
-        page.hang(f"{columns(row)}{mark} {instruction.address:x}  ", short(instruction),
+        page.hang(f"{columns(row)}{mark} {instruction.offset:x}  ", short(instruction),
                   "warn" if mark == "*" else "")
         last, last_source = instruction, line
 
@@ -104,16 +103,19 @@ def add_instructions(page: Page, annotation: Annotation) -> None:
 def legend(annotation: Annotation) -> Iterator[str]:
     model, profile = annotation.model, annotation.profile
     if annotation.executions:
-        yield "runs: executions per iteration, stepped."
-    else:
+        yield f"runs: executions per iteration, {annotation.counts_cover}."
+    elif not annotation.sample_count:
         yield ("The loop was not stepped, so this is the code that it can reach. The plan's "
                "`steps` allows more steps.")
+    if annotation.is_cut_down:
+        listed = sum(annotation.shares.get(each.address, 0) for each in annotation.instructions)
+        yield (f"This is the hottest code, with {listed:.0%} of the {annotation.ranked_by}. "
+               "--function NAME lists one function, and --all everything that ran.")
     if annotation.sample_count:
         listed = sum(annotation.samples[each.address] for each in annotation.instructions)
         yield (f"samples: share of {annotation.sample_count} samples on {profile.get('event')}, "
                f"{1 - listed / annotation.sample_count:.1%} of them outside this listing. {SKID}")
-        if listed < annotation.sample_count / 2 and annotation.run.header["platform"] == "linux":
-            yield "Shared libraries are not listed: pass a library's .a file to see inside it."
+        yield from annotation.unread_libraries
     else:
         yield f"No samples: {profile.get('reason', 'run with --set profile=yes to take them')}."
     if model.costs:
@@ -131,6 +133,7 @@ def legend(annotation: Annotation) -> Iterator[str]:
 
 
 def add_listing(page: Page, annotation: Annotation) -> None:
+    functions.add_table(page, annotation)
     if annotation.instructions:
         add_instructions(page, annotation)
     page.gap()

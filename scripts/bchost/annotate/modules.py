@@ -1,0 +1,90 @@
+"""The files that a kernel's code is in, the program and shared libraries, and their functions."""
+
+import bisect
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base import elf
+from ..results.program import Binary, as_written
+
+SPAN = 1 << 32  # Offsets in a record are less than this.
+DEBUG_FILES = Path("/usr/lib/debug/.build-id")
+KERNEL_PREFIX = re.compile("^bc_(body|shorter|longer)_")
+
+
+class Function(NamedTuple):
+    start: int
+    stop: int
+    symbol: str
+    library: str = ""
+
+    @property
+    def name(self) -> str:
+        return as_written(self.symbol)
+
+    @property
+    def full_name(self) -> str:
+        """With the template arguments and parameters that tell namesakes apart."""
+        return KERNEL_PREFIX.sub("", self.symbol)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} in {self.library}" if self.library else self.name
+
+
+def symbols(binary: Binary, *options: str) -> list[tuple[int, int, str]]:
+    """The start, size and name of each function. Of aliases, the plainest name comes first."""
+    table = binary.binutils("nm", "--print-size", "--synthetic", "--demangle", *options)
+    return sorted(((int(start, 16), int(size or "0", 16), re.sub(r"@@?(?!plt)\w.*", "", name))
+                   for start, size, name
+                   in re.findall(r"^(\w{16}) (\w{16})? ?[TtWi] (.*)", table, re.M)),
+                  key=lambda symbol: (symbol[0], -symbol[1], len(symbol[2])))
+
+
+def library_symbols(binary: Binary, build_id: str) -> list[tuple[int, int, str]]:
+    """A stripped library names only what it exports, but its unwinding tables bound the rest."""
+    debug_file = DEBUG_FILES / build_id[:2] / f"{build_id[2:]}.debug"
+    named = symbols(Binary(str(debug_file)) if debug_file.is_file() else binary)
+    frames = binary.binutils("readelf", "--debug-dump=frames,no-follow-links")
+    unnamed = [(int(start, 16), int(stop, 16) - int(start, 16), f"unnamed_{int(start, 16):x}")
+               for start, stop in re.findall(r" FDE .* pc=(\w+)\.\.(\w+)", frames)]
+    return sorted(named + symbols(binary, "--dynamic") + unnamed, key=lambda symbol: symbol[0])
+
+
+class Module:
+    def __init__(self, binary: Binary | None, path: str, base: int, build_id: str = "") -> None:
+        self.binary = binary  # None if the file that ran is not on this machine.
+        self.path = path  # Empty for the program.
+        self.base = base
+        self.build_id = build_id
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        """By address, without aliases. One that has no size ends at the next."""
+        library = os.path.basename(self.path)
+        if not self.binary:
+            return [Function(self.base, self.base + SPAN - 1, "(unknown)", library)]
+        table = library_symbols(self.binary, self.build_id) if self.path else symbols(self.binary)
+        found: list[Function] = []
+        for (start, size, name), (following, _, _) in zip(table, table[1:] + table[-1:]):
+            if not found or self.base + start >= found[-1].stop:
+                stop = start + size if size else following
+                found.append(Function(self.base + start, self.base + stop, name, library))
+        return found
+
+    def function_at(self, address: int) -> Function:
+        index = bisect.bisect_right(self.functions, address, key=lambda each: each.start)
+        if index and address < self.functions[index - 1].stop:
+            return self.functions[index - 1]
+        # Such as the stub of an ifunc.
+        return Function(address, address + 1, "(no symbol)", os.path.basename(self.path))
+
+
+def library(path: str, build_id: str, base: int) -> Module:
+    """A shared library is read from where it was, provided that it is still the same build."""
+    same = (build_id and os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.R_OK)
+            and elf.build_id(Path(path).read_bytes()) == build_id)
+    return Module(Binary(path) if same else None, path, base, build_id)

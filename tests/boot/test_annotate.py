@@ -1,0 +1,63 @@
+"""annotate on real runs: chains that hide from llvm-mca, and programs of many functions."""
+
+import re
+import subprocess
+
+# `heavy` has 1 + 2 * 300 + 1 instructions, and each `light` has its number of NOPs and a return.
+LIGHTS = range(20, 40)
+MANY_FUNCTIONS = "".join(
+    f'__attribute__((naked)) void light{n}(void) {{ __asm__(".rept {n}; nop; .endr; ret"); }}\n'
+    for n in LIGHTS) + """
+__attribute__((naked)) void heavy(void) { __asm__("mov $300, %ecx; 1: dec %ecx; jnz 1b; ret"); }
+BC_BENCH(many) { BC_LOOP { heavy(); BC_KEEP(bc_random(bc)); CALLS } }
+""".replace("CALLS", " ".join(f"light{n}();" for n in LIGHTS))
+
+
+def headings(listing):
+    return re.findall(r"^(\w+):$", listing, re.M)
+
+
+def table(listing):
+    """Each row's name, without its file, and its first figure."""
+    rows = listing.split("function\n", 1)[1].split("\n\n")[0]
+    return {name: float(first) for first, name
+            in re.findall(r"^ *([\d.]+)[\d.% ]*  (.*?)(?: \(\S+\))?$", rows, re.M)}
+
+
+def test_each_total_agrees_with_the_limit_that_is_named(root, run, barecycle):
+    folder = run(root / "tests/fixtures/chains.c", "--set", "rounds=1", on="linux").folder
+    for kernel, cycles, limit in [("via_global", 9, "a dependency chain through memory"),
+                                  ("via_tls", 9, "a dependency chain through memory"),
+                                  ("x87", 4, "a dependency chain ("),
+                                  ("carry", 3, "a dependency chain ("),
+                                  ("stack", 4, "a port (p4: busy for 4 cycles)")]:
+        text = " ".join(barecycle("annotate", folder, kernel, "--mcpu", "skylake").stdout.split())
+        assert f"limit is {limit}" in text
+        assert round(float(re.search(r"([\d.]+) modelled\.", text)[1]), 1) == cycles
+        assert (f"chain ({cycles} cycles" in text) == ("chain" in limit)
+
+
+def test_a_program_is_summed_up_by_function_and_its_hot_code_is_listed(run, barecycle):
+    outcome = run(MANY_FUNCTIONS, "--set", "rounds=1")
+    total = outcome.records.result("many")["metrics"]["instructions"]["value"]
+    listing = barecycle("annotate", outcome.folder, "many").stdout
+    rows = table(listing)
+    assert list(rows.items())[:3] == [("heavy", 602), ("light39", 40), ("light38", 39)]
+    assert sum(rows.values()) == total and "7 more functions" in rows
+    assert rows["barecycle's own code"] > 0
+    assert headings(listing) == ["heavy", "light39", "light38", "light37"]
+
+    whole = barecycle("annotate", outcome.folder, "many", "--all").stdout
+    assert {*headings(whole)} == {"many", "heavy", *(f"light{n}" for n in LIGHTS)}
+    one = barecycle("annotate", outcome.folder, "many", "--function", "light20").stdout
+    assert headings(one) == ["light20"] and one.count("  nop\n") == 20
+    refused = barecycle("annotate", outcome.folder, "many", "--function", "haevy")
+    assert refused.returncode == 2 and "These ran: heavy" in refused.stderr
+
+    export = outcome.folder / "callgrind.out"
+    barecycle("annotate", outcome.folder, "many", "--format", "callgrind", "-o", export)
+    read = subprocess.check_output(["callgrind_annotate", "--threshold=100", "--auto=no", export],
+                                   text=True)
+    assert re.search(rf"^{total:,} .*PROGRAM TOTALS", read, re.M)
+    assert {name: int(count) for count, name in re.findall(r"^ *(\d+) .*:(light\d+)", read, re.M)} \
+        == {f"light{n}": n + 1 for n in LIGHTS}
