@@ -18,7 +18,7 @@ Counter = enum.IntEnum(
 Msr = enum.IntEnum("Msr", "FAULTS ALL_ONES READS_ZERO DROPS_WRITES", start=0)
 
 RETURNS = {"rate": c_double, "fixed_rate": c_double, "log_text": c_char_p, "changes": c_char_p,
-           "take_interrupt": c_bool, "poke": c_bool, "hw": c_void_p}
+           "take_interrupt": c_bool, "records_branches": c_bool, "poke": c_bool, "hw": c_void_p}
 
 
 def general(index):

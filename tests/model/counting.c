@@ -2,9 +2,7 @@
 #include "state.h"
 
 #define METRICS_ENABLE BIT(48)
-#define FREEZE_ON_INTERRUPT BIT(12) /* DEBUGCTL */
-#define FREEZE_IN_SMM BIT(14)
-#define FROZEN BIT(59) /* GLOBAL_STATUS */
+#define FREEZE_IN_SMM BIT(14) /* DEBUGCTL */
 
 uint64_t width_mask(const struct model *model, unsigned counter)
 {
@@ -69,12 +67,12 @@ static void add(struct model *model, unsigned index, uint64_t parts)
     if (model->is.has_global)
         model->global_status |= BIT(index);
     model->interrupt |= interrupts(model, index);
-    if (interrupts(model, index) && (plain_value(model, MSR_DEBUGCTL) & FREEZE_ON_INTERRUPT))
-        model->global_status |= FROZEN;
 }
 
 static void count(struct model *model, uint64_t instructions)
 {
+    uint64_t cycles = cycles_before_freeze(model, instructions * model->cycle_rate);
+
     if (instructions == 0)
         return;
     for (unsigned i = 0; i < COUNTER_SLOTS; i++) {
@@ -82,10 +80,11 @@ static void count(struct model *model, uint64_t instructions)
             continue;
         if (broken_rule(model, i))
             model->counters[i].spoiled = broken_rule(model, i);
-        add(model, i, instructions * counter_rate(model, i));
+        add(model, i, cycles * counter_rate(model, i) / model->cycle_rate);
     }
     if (is_running(model, FIXED_BASE + 3) && (model->global_ctrl & METRICS_ENABLE))
         model->metrics_counted = true;
+    pass_cycles_to_freeze(model, cycles);
 }
 
 static void take_smis(struct model *model, uint64_t smis)
@@ -104,6 +103,7 @@ static void take_smis(struct model *model, uint64_t smis)
 void model_run(struct model *model, uint64_t instructions)
 {
     model->ticks += instructions * model->tick_rate;
+    model->since_branch += instructions;
     count(model, instructions);
     if (model->smi_period == 0)
         return;
@@ -112,7 +112,8 @@ void model_run(struct model *model, uint64_t instructions)
     model->since_smi %= model->smi_period;
 }
 
-uint64_t model_until_interrupt(const struct model *model)
+/* In steps of which an instruction has `steps`. */
+static uint64_t until_interrupt(const struct model *model, unsigned steps)
 {
     uint64_t soonest = UINT64_MAX;
 
@@ -120,12 +121,22 @@ uint64_t model_until_interrupt(const struct model *model)
         const struct counter *counter = &model->counters[i];
         uint64_t rate = is_running(model, i) && interrupts(model, i) ? counter_rate(model, i) : 0;
         uint64_t parts =
-            (width_mask(model, i) - counter->count + 1) * RATE_UNIT - counter->fraction;
+            ((width_mask(model, i) - counter->count + 1) * RATE_UNIT - counter->fraction) * steps;
 
         if (rate && (parts + rate - 1) / rate < soonest)
             soonest = (parts + rate - 1) / rate;
     }
     return soonest;
+}
+
+uint64_t model_until_interrupt(const struct model *model)
+{
+    return until_interrupt(model, 1);
+}
+
+uint64_t cycles_until_interrupt(const struct model *model)
+{
+    return until_interrupt(model, model->cycle_rate);
 }
 
 bool model_take_interrupt(struct model *model)

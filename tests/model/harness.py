@@ -20,7 +20,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .core import Core
+from .core import NEVER, Core
 from .guest import Ended, Guest
 from .session import Session
 
@@ -38,6 +38,7 @@ class ModelledMachine:
         self.cores = [Core(source) for source in (sources if len(sources) > 1 else sources * 2)]
         self.accesses = []  # Each session.Access, in order.
         self.boots = 0
+        self.most_interrupts = NEVER  # Overflows after so many are not delivered.
         for core in self.cores:
             core.set_tsc_hz(TSC_HZ)
             core.set_speed(CYCLES_PER_INSTRUCTION, TICKS_PER_INSTRUCTION)
@@ -80,7 +81,8 @@ class ModelledMachine:
             self.boots += 1
             with stub, monitor, contextlib.suppress(Ended, ConnectionError):
                 try:
-                    Session(Guest(stub, monitor, folder), self.cores, self.accesses).serve()
+                    Session(Guest(stub, monitor, folder), self.cores, self.accesses,
+                            self.most_interrupts).serve()
                 finally:
                     # Also after an error here, or the command would wait for a halted machine.
                     monitor.sendall(b'{"execute": "quit"}')

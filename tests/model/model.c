@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 #define SPIN_OVERHEAD 12 /* Instructions in the call itself. */
+#define SPIN_LOOP 0x401000
+#define SPIN_CALLER 0x402000
 
 static struct model *model_of(const struct pmu_hw *hw)
 {
@@ -134,7 +136,14 @@ static bool hw_write_pci(const struct pmu_hw *hw, uint32_t address, uint32_t val
 
 static void hw_spin(const struct pmu_hw *hw, uint64_t iterations)
 {
-    model_run(model_of(hw), iterations * PMU_SPIN_INSTRUCTIONS + SPIN_OVERHEAD);
+    struct model *model = model_of(hw);
+
+    for (; iterations > 1 && model_records_branches(model); iterations--) {
+        model_run(model, PMU_SPIN_INSTRUCTIONS);
+        model_branch(model, SPIN_LOOP + 5, SPIN_LOOP);
+    }
+    model_run(model, iterations * PMU_SPIN_INSTRUCTIONS + SPIN_OVERHEAD);
+    model_branch(model, SPIN_LOOP + 7, SPIN_CALLER);
 }
 
 /* A port read takes about a microsecond. */

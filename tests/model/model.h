@@ -61,6 +61,14 @@ uint64_t model_until_interrupt(const struct model *model);
 /* Whether the counter interrupt was raised since the last call. */
 bool model_take_interrupt(struct model *model);
 
+#define MODEL_FREEZE_CYCLES 4 /* From an overflow to the freeze of the counters. */
+
+/* A taken branch, call, return or interrupt, after model_run() has run the instructions up to it.
+ * It was mispredicted if it goes forward by fewer than MODEL_MISPREDICTED_BYTES. */
+void model_branch(struct model *model, uint64_t from, uint64_t to);
+bool model_records_branches(const struct model *model);
+#define MODEL_MISPREDICTED_BYTES 16
+
 /* What the software did wrong */
 
 enum model_log {

@@ -23,7 +23,7 @@ enum {
 #define AMD_PSTATE_STATUS 0xc0010063
 #define AMD_CPPC_ENABLE 0xc00102b1
 
-static void have(struct model *model, bool present, uint32_t msr, uint64_t value, uint64_t writable)
+void have(struct model *model, bool present, uint32_t msr, uint64_t value, uint64_t writable)
 {
     assert(model->plain_count < COUNT_OF(model->plain));
     if (present)
@@ -40,12 +40,14 @@ static void have_intel_counter_extras(struct model *model)
 {
     /* Hybrid P-cores before Lunar Lake have PERF_METRICS and do not say so. */
     bool hides_metrics = (leaf(model, 7, 0).edx & BIT(15)) && model->is.design != LION_COVE;
+    bool hypervisor = leaf(model, 1, 0).ecx & BIT(31);
     bool smm_freeze = is_since(model, NEHALEM, SILVERMONT);
     uint64_t capabilities = (smm_freeze ? BIT(12) : 0) | (model->is.has_full_width ? BIT(13) : 0) |
                             (model->is.has_metrics && !hides_metrics ? BIT(15) : 0);
 
-    have(model, leaf(model, 1, 0).ecx & BIT(15), MSR_PERF_CAPABILITIES, capabilities, READ_ONLY);
-    have(model, true, MSR_DEBUGCTL, 0, 0x1fc3 | (smm_freeze ? BIT(14) : 0));
+    have(model, leaf(model, 1, 0).ecx & BIT(15), MSR_PERF_CAPABILITIES,
+         capabilities | branch_format(model), READ_ONLY);
+    have(model, true, MSR_DEBUGCTL, 0, (hypervisor ? 0xfc3 : 0x1fc3) | (smm_freeze ? BIT(14) : 0));
     have(model, leaf(model, 7, 0).edx & BIT(13), MSR_TSX_FORCE_ABORT, 0, 1);
     have(model, is_since(model, NEHALEM, SILVERMONT), 0x1a6, 0, UINT64_MAX);
     have(model, is_since(model, WESTMERE, SILVERMONT), 0x1a7, 0, UINT64_MAX);
@@ -139,6 +141,7 @@ void reset_plain_msrs(struct model *model)
     have(model, true, MICROCODE, amd ? MODEL_MICROCODE : 0, amd ? READ_ONLY : UINT64_MAX);
     have(model, leaf(model, 6, 0).ecx & 1, MPERF, 0, READ_ONLY);
     have(model, leaf(model, 6, 0).ecx & 1, APERF, 0, READ_ONLY);
+    have_branch_msrs(model);
     if (amd) {
         have_amd_msrs(model);
         return;
@@ -216,6 +219,8 @@ static bool is_reachable(const struct model *model, uint32_t msr, enum accessor 
 
 bool read_plain_msr(struct model *model, uint32_t msr, uint64_t *value, enum accessor by)
 {
+    if (by == SOFTWARE)
+        check_branch_read(model, msr);
     *value = current_value(model, msr);
     return is_reachable(model, msr, by);
 }

@@ -81,13 +81,16 @@ static void set_caches(struct model *model, uint32_t number)
 static void load_intel(struct model *model, const struct intel_profile *p)
 {
     const uint32_t speedstep = 1 << 7, capabilities = 1 << 15, hybrid = 1 << 15;
+    const uint32_t branch_records = 1 << 19;
     bool version5 = (p->general & 0xff) >= 5;
 
     set_names(model, p->last_leaf, "GenuineIntel", p->name);
     set(model, 1, 0, p->signature, 0x800, 1 | speedstep | capabilities, BASELINE);
     set_caches(model, 4);
     set(model, 6, 0, p->power, 0, 1, 0);
-    set(model, 7, 0, p->general_map ? 1 : 0, 0, 0, p->core_kind ? hybrid : 0);
+    set(model, 7, 0, p->general_map ? 1 : 0, 0, 0, p->core_kind ? hybrid | branch_records : 0);
+    if (p->core_kind)
+        set(model, 0x1c, 0, 0xb, 7, 7, 0);
     set(model, 0xa, 0, p->general, 0, version5 ? (1U << (p->fixed & 31)) - 1 : 0, p->fixed);
     if (p->last_leaf >= 0xb) {
         set(model, 0xb, 0, 0, 1, 0x100, 0);
@@ -129,7 +132,7 @@ static void load_amd(struct model *model, const struct amd_profile *p)
     if (zen)
         set(model, 0x80000021, 0, lfence | (zen4 ? prefetch_control : 0), 0, 0, 0);
     if (zen4)
-        set(model, 0x80000022, 0, 1, 6, 0, 0);
+        set(model, 0x80000022, 0, 3, 16 << 4 | 6, 0, 0);
 }
 
 const char *model_profile_name(size_t index)

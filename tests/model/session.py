@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from . import loader
+from . import branches, loader
 from .core import NEVER
 from .guest import INTERRUPT_FLAG
 
@@ -23,10 +23,10 @@ QEMU_MSRS = {TSC, 0x1b, 0xfe, *range(0x174, 0x177), *range(0x200, 0x280), 0x2ff,
 
 # Instruction sets and address widths must be what QEMU can execute. For these leaves, the bits of
 # each register that are the model's: the signature, SpeedStep, PDCM, x2APIC off, no hypervisor,
-# leaf 0x23, the TSX erratum, hybrid, AMD's counters and topology.
+# leaf 0x23, the TSX erratum, hybrid, branch records, AMD's counters and topology.
 MODEL_BITS = {
     1: (LOW, 0, 1 << 7 | 1 << 15 | 1 << 31, 0),
-    7: (LOW, 0, 0, 1 << 11 | 1 << 13 | 1 << 15),
+    7: (LOW, 0, 0, 1 << 11 | 1 << 13 | 1 << 15 | 1 << 19),
     0xd: (0, 0, 0, 0),
     0x80000001: (LOW, LOW, 1 << 22 | 1 << 23, 0),
     0x80000008: (0, LOW, LOW, LOW),
@@ -46,7 +46,7 @@ class Access:
 
 
 class Session:
-    def __init__(self, guest, cores, accesses):
+    def __init__(self, guest, cores, accesses, most_interrupts):
         self._guest, self._cores, self._accesses = guest, cores, accesses
         self._answered = 0  # Instructions that QEMU has not counted, as it never ran them.
         self._retired = [0] * len(cores)
@@ -54,6 +54,7 @@ class Session:
         # until the number of writes is no longer this one.
         self._masked_at = {}
         self._pending = set()
+        self._interrupts_left = most_interrupts
         handlers = {b"\x0f\xa2": self._cpuid, b"\x0f\x32": self._rdmsr,
                     b"\x0f\x30": self._wrmsr, b"\x0f\x33": self._rdpmc, SAMPLERS_RDTSC: self._rdtsc}
         self._image = loader.run_to_image(guest)
@@ -79,7 +80,8 @@ class Session:
         now = self._guest.instructions() + self._answered
         core.run(now - self._retired[cpu])
         self._retired[cpu] = now
-        if core.take_interrupt() and self._masked_at.get(cpu) != self._guest.lvtpc_writes():
+        if core.take_interrupt() and self._interrupts_left and \
+                self._masked_at.get(cpu) != self._guest.lvtpc_writes():
             self._pending.add(cpu)
         if handler := self._sites.get(registers["rip"]):
             handler(cpu, registers)
@@ -92,10 +94,33 @@ class Session:
         if entry & LVT_MASKED:
             self._pending.remove(cpu)
         elif vector == NMI or (registers["eflags"] & INTERRUPT_FLAG and vector > priority | 15):
+            recording = self._cores[cpu].records_branches()
+            if recording and not self._follow(cpu, branches.STACKFUL):
+                return
             self._pending.remove(cpu)
+            self._interrupts_left -= 1
             self._masked_at[cpu] = self._guest.lvtpc_writes()
+            interrupted = self._guest.registers(cpu)["rip"]
             self._guest.deliver(cpu, vector)
             self._accesses.append(Access(cpu, "interrupt", vector, entry, self._retired[cpu]))
+            if recording:
+                self._cores[cpu].branch(interrupted, self._guest.registers(cpu)["rip"])
+                self._follow(cpu, branches.STACKFUL)
+
+    def _follow(self, cpu, count):
+        """Steps until the model has seen so many taken branches. False if it came to an
+        instruction that the model must answer first."""
+        core, rip = self._cores[cpu], self._guest.registers(cpu)["rip"]
+        while count and rip not in self._sites:
+            code = self._guest.read(rip, branches.LONGEST_INSTRUCTION)
+            following = self._guest.step(cpu, rip)["rip"]
+            core.run(1)
+            if branches.was_taken(code, following - rip):
+                core.branch(rip, following)
+                count -= 1
+            rip = following
+        self._retired[cpu] = self._guest.instructions() + self._answered
+        return count == 0
 
     def _skip(self, registers, **results):
         self._answered += 1
@@ -144,5 +169,9 @@ class Session:
         if (msr := registers["rcx"] & LOW) in QEMU_MSRS:
             self._guest.step(cpu, registers["rip"])
         else:
+            starts = not self._cores[cpu].records_branches() and not self._masked_at
             accepted = self._cores[cpu].wrmsr(msr, value)
             self._finish(cpu, registers, "wrmsr", value if accepted else None)
+            # Stepping is slow, so a profile is followed only just before each interrupt.
+            if self._cores[cpu].records_branches() and starts:
+                self._follow(cpu, branches.AFTER_ENABLING)

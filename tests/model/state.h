@@ -12,6 +12,7 @@
 #define COUNTER_SLOTS 48
 #define RATE_UNIT 120 /* Rates are kept as counts per this many instructions. */
 #define PM_TIMER_HZ 3579545
+#define FROZEN BIT(59) /* In GLOBAL_STATUS. */
 
 enum {
     SELECT_USER = 1 << 16,
@@ -103,7 +104,9 @@ struct model {
     uint64_t fixed_ctrl, global_ctrl, global_status;
     bool metrics_counted; /* PERF_METRICS has seen slots since it was zeroed. */
     bool interrupt;
-    struct plain_msr plain[64];
+    uint64_t freeze_in;    /* Cycles, or 0 if no freeze is on its way. */
+    uint64_t since_branch; /* Instructions since the last branch record. */
+    struct plain_msr plain[192];
     unsigned plain_count;
     uint32_t smn_index;
 
@@ -116,7 +119,7 @@ struct model {
     } msr_defects[32];
     unsigned msr_defect_count;
 
-    struct saved_msr snapshot[160];
+    struct saved_msr snapshot[288];
     unsigned snapshot_count;
     struct text logs[MODEL_LOGS], changes;
 };
@@ -152,6 +155,17 @@ const char *broken_rule(const struct model *model, unsigned counter);
 uint64_t width_mask(const struct model *model, unsigned counter);
 uint64_t config_of(const struct model *model, unsigned counter);
 bool is_running(const struct model *model, unsigned counter);
+uint64_t cycles_until_interrupt(const struct model *model);
+
+/* freezing.c */
+/* How many of the next `cycles` the counters see. pass_cycles_to_freeze() must follow. */
+uint64_t cycles_before_freeze(struct model *model, uint64_t cycles);
+void pass_cycles_to_freeze(struct model *model, uint64_t cycles);
+
+/* branch_records.c */
+unsigned branch_format(const struct model *model);
+void have_branch_msrs(struct model *model);
+void check_branch_read(struct model *model, uint32_t msr);
 
 /* counter_msrs.c */
 bool is_counter_msr(uint32_t msr);
@@ -163,6 +177,7 @@ uint32_t select_msr(const struct model *model, unsigned counter);
 void reset_counters(struct model *model);
 
 /* plain_msrs.c */
+void have(struct model *model, bool present, uint32_t msr, uint64_t value, uint64_t writable);
 void reset_plain_msrs(struct model *model);
 uint64_t plain_value(const struct model *model, uint32_t msr);
 bool read_plain_msr(struct model *model, uint32_t msr, uint64_t *value, enum accessor by);
