@@ -1,5 +1,5 @@
 /* The part of QEMU's plugin interface that is used here. Debian's QEMU offers it, but ships no
- * header. This is version 1 of the interface, which QEMU 6 to 8 accept. */
+ * header. These functions are the same in all versions of the interface from 1 to 4. */
 #ifndef _BENCH_QEMU_API_H
 #define _BENCH_QEMU_API_H
 
@@ -7,7 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PLUGIN_API_VERSION 1
 #define EXPORTED __attribute__((visibility("default")))
 
 /* QEMU translates guest code in blocks, each of which has one way in and one way out. */
@@ -34,7 +33,11 @@ size_t qemu_plugin_insn_size(const struct qemu_plugin_insn *insn);
 uint64_t qemu_plugin_insn_vaddr(const struct qemu_plugin_insn *insn);
 /* Where the instruction lies in QEMU's own memory; NULL if it is not in RAM. */
 void *qemu_plugin_insn_haddr(const struct qemu_plugin_insn *insn);
+unsigned qemu_plugin_mem_size_shift(uint32_t info);
 bool qemu_plugin_mem_is_store(uint32_t info);
+
+/* It came with version 2, in QEMU 9, which also stopped accepting plugins of version 1. */
+__attribute__((weak)) void *qemu_plugin_scoreboard_new(size_t element_size);
 
 /* QEMU calls this when it loads the plugin. */
 EXPORTED int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);

@@ -17,7 +17,13 @@
 #define PAGE_BYTES 4096
 #define MARKER_BYTES 7 /* Of the first NOP. */
 
-EXPORTED const int qemu_plugin_version = PLUGIN_API_VERSION;
+EXPORTED int qemu_plugin_version;
+
+/* QEMU reads the version after it has loaded the library. */
+static __attribute__((constructor)) void choose_version(void)
+{
+    qemu_plugin_version = qemu_plugin_scoreboard_new ? 2 : 1;
+}
 
 static struct plugin_request request;
 static atomic_bool instrumenting;
@@ -103,6 +109,13 @@ static void on_access(unsigned cpu, uint32_t info, uint64_t address, void *data)
     use_line((address + (uintptr_t)data) / MODEL_LINE_BYTES);
 }
 
+/* QEMU splits an access of more than 8 bytes into pieces, whose size depends on its version. */
+static void on_wide_access(unsigned cpu, uint32_t info, uint64_t address, void *data)
+{
+    (void)data;
+    on_access(cpu, info, address, (void *)(((uintptr_t)1 << qemu_plugin_mem_size_shift(info)) - 1));
+}
+
 static void on_repeated_access(unsigned cpu, uint32_t info, uint64_t address, void *data)
 {
     if (cpu != counted_cpu)
@@ -181,14 +194,13 @@ static void watch_if_marker(struct qemu_plugin_insn *instruction)
                                            bytes + MARKER_BYTES + distance);
 }
 
-/* QEMU splits an access that is wider than 8 bytes. */
 static void watch_accesses(struct qemu_plugin_insn *instruction, const struct decoded *decoded)
 {
-    void *reach = (void *)(uintptr_t)(MIN(MAX(decoded->access_bytes, 1), 8) - 1);
+    void *reach = (void *)(uintptr_t)(MAX(decoded->access_bytes, 1) - 1);
+    on_memory *call = decoded->access_bytes > 8 ? on_wide_access : on_access;
 
     if (decoded->repeats || (request.models_caches && decoded->loads + decoded->stores > 0))
-        qemu_plugin_register_vcpu_mem_cb(instruction,
-                                         decoded->repeats ? on_repeated_access : on_access,
+        qemu_plugin_register_vcpu_mem_cb(instruction, decoded->repeats ? on_repeated_access : call,
                                          QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW, reach);
 }
 
