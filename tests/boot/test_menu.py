@@ -57,7 +57,7 @@ def test_with_no_plan_the_stick_starts_by_itself(make_image, boot):
     person = Person(boot(stick))
     person.sees("Starting in 1 s")
     person.sees(" left; Esc stops")
-    person.sees('"type":"end"')
+    person.sees("Saved in")
     assert len(stick.records().results) == 32
 
 
@@ -65,7 +65,7 @@ def test_esc_stops_between_cases_and_leaves_a_valid_run(make_image, boot, barecy
     stick = make_image(KERNELS, "--set", "sweep.n=1..5000")
     person = Person(boot(stick))
     person.answers('"type":"result"', "\x1b")
-    person.sees('"type":"end"')
+    person.sees("Saved in")
     records = stick.records()
     assert records[-1]["stopped"] and 0 < records[-1]["cases"] == len(records.results) < 5000
     assert len(records.of_type("begin")) == len(records.results)
@@ -81,7 +81,7 @@ def test_a_run_chosen_in_the_menu_is_finished_after_a_reset(make_image, boot):
     person.machine.finish()
     person = Person(boot(stick))
     person.answers("Finish the run that broke off", "\r")
-    person.sees('"type":"end"')
+    person.sees("Saved in")
     assert stick.records().statuses == {"bang": "crashed", "beta": "ok"}
 
 
