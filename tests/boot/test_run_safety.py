@@ -151,7 +151,7 @@ def test_a_linkers_message_names_no_scratch_folder(run):
     assert "missing" in outcome.stderr and "barecycle-" not in outcome.stderr
 
 
-@pytest.mark.parametrize("on", ["linux", "qemu"])
+@pytest.mark.parametrize("on", ["linux", pytest.param("qemu", marks=pytest.mark.slow)])
 def test_a_setting_that_only_the_machine_refuses_is_blamed_where_it_was_written(run, on):
     typed = run(FINE, "--set", "cpu=4000", plan="rounds = 1\n", on=on)
     assert typed.returncode == 2 and typed.stderr.startswith("barecycle: on the command line: cpu")

@@ -44,6 +44,13 @@ def test_the_figures_beside_a_ratio_are_the_ones_that_it_came_from(run):
     assert len(re.findall(r"[\d.]+ / [\d.]+ = [\d.]+ times the ticks of plain", summary)) == 2
 
 
+def test_the_summary_has_a_kernels_own_figures(run):
+    outcome = run('BC_BENCH(k) { BC_LOOP { } bc_report(bc, "hit_rate", 0.5); }',
+                  "--set", "rounds=1", on="linux")
+    for text in outcome.stdout, (outcome.folder / "summary.txt").read_text():
+        assert "hit_rate=0.500" in text
+
+
 def test_the_summary_gives_each_reason_once_at_its_end(run):
     outcome = run('BC_BENCH(k, BC_SWEEP("n", "1..3")) { bc_param(bc, "n"); BC_LOOP { } }',
                   "--set", "rounds=1", "--events", "{instructions:u,l2-misses,uops}", on="linux")

@@ -70,6 +70,16 @@ def test_modelled_and_reported_figures_reach_every_view():
         assert "512 iterations, with L1D 32K (8-way) and LLC 8M (16-way)" in text
 
 
+def test_google_benchmarks_family_is_named_once_and_its_rate_shown_once():
+    run = run_of(*(case(f"BM_sort/{n}", work={"items": n}, warnings=["noise"],
+                        reported={"items_per_second": 5, "complexity_n": n}) for n in (8, 64)),
+                 case("BM_other"))
+    text = table.render(run)
+    assert "8 to 64 items in BM_sort." in text and "\nBM_sort: warning: noise" in text
+    assert "items/s" in text and "reported" not in text
+    assert "items_per_second=5 complexity_n=8" in table.render(run, True)
+
+
 def test_a_reason_is_given_once_and_names_cases_only_if_others_have_the_figure():
     lacking = {"cycles": absent("no counters"), "loads": absent("no counters")}
     text = table.render(run_of(

@@ -126,6 +126,15 @@ static bool goes_by_name(const struct json *metric)
     return json_get(metric, "value") != NULL;
 }
 
+/* Google Benchmark's kernels also report their rates, and the size that is in their name. The row
+ * has a rate of bytes already, and an emulator's rates mean nothing. */
+static bool is_news(const char *name, const struct json *metrics)
+{
+    if (strcmp(name, "items_per_second") == 0)
+        return !is(json_get(metrics, "ns"), "source", "emulated");
+    return strcmp(name, "bytes_per_second") != 0 && strcmp(name, "complexity_n") != 0;
+}
+
 static void add_named_figures(struct row *row, const struct json *result)
 {
     const struct json *metrics = json_get(result, "metrics");
@@ -141,6 +150,8 @@ static void add_named_figures(struct row *row, const struct json *result)
         add_item(row, &item);
     }
     FOR_EACH_IN (figure, reported) {
+        if (!is_news(figure->key, metrics))
+            continue;
         text_add(&item, "%s=%s", figure->key,
                  strcmp(figure->text, "null") == 0
                      ? "none"

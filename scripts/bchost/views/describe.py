@@ -84,6 +84,11 @@ def on_several_cpus(cases: list[Case]) -> bool:
     return len({case.cpu for case in cases}) > 1
 
 
+def family(case: Case) -> str:
+    """The kernel's name without the arguments that Google Benchmark adds: BM_sort for BM_sort/8."""
+    return case.kernel.partition("/")[0]
+
+
 def listed(names: list[str]) -> str:
     if len(names) > NAMES_LISTED:
         return f"{', '.join(names[:NAMES_LISTED - 1])} and {len(names) - NAMES_LISTED + 1} more"
@@ -95,7 +100,7 @@ class Names:
 
     def __init__(self, run: Run) -> None:
         self._with_job, self._with_cpu = len(run.jobs) > 1, on_several_cpus(run.cases)
-        self._cases_of = collections.Counter(case.kernel for case in run.cases)
+        self._cases_of = collections.Counter(map(family, run.cases))
 
     def label(self, case: Case, with_kernel: bool = True) -> str:
         return " ".join(filter(None, [f"[{case.job}]" * self._with_job, case.kernel * with_kernel,
@@ -106,9 +111,9 @@ class Names:
         cases = list({id(case): case for case in cases}.values())
         if 1 < len(cases) == self._cases_of.total():
             return "every case"
-        among = collections.Counter(case.kernel for case in cases)
+        among = collections.Counter(map(family, cases))
         return listed(list(dict.fromkeys(
-            case.kernel if 1 < among[case.kernel] == self._cases_of[case.kernel]
+            family(case) if 1 < among[family(case)] == self._cases_of[family(case)]
             else self.label(case) for case in cases)))
 
 

@@ -80,10 +80,17 @@ def _coverage(case: Case, in_a_word: bool) -> Cell:
     return Cell(spread(metric))
 
 
-def _own(case: Case) -> Cell:
+def _is_news(case: Case, name: str) -> bool:
+    """Google Benchmark's kernels also report their rate, and the size that is in their name."""
+    unit = name.removesuffix("_per_second")
+    return name != "complexity_n" and not (unit != name and unit in case.work)
+
+
+def _own(case: Case, everything: bool) -> Cell:
     """What the kernel reported, and its label."""
     figures = [f"{name}={'none' if value is None else scale.count(value)}"
-               for name, value in case.record.get("reported", {}).items()]
+               for name, value in case.record.get("reported", {}).items()
+               if everything or _is_news(case, name)]
     return Cell(" ".join([*figures, case.record.get("label", "")]).strip())
 
 
@@ -108,7 +115,8 @@ class Figures:
             self._fit(room)
         if not self.sheet.columns:
             self.sheet.columns.append(Column("status", "", [Cell("ok")] * len(cases), True))
-        if _has_text(own := Column("reported", "", [*map(_own, cases)], True)):
+        own = Column("reported", "", [_own(case, everything) for case in cases], True)
+        if _has_text(own):
             self.sheet.columns.append(own)
 
     def _fit(self, room: int) -> None:

@@ -48,7 +48,8 @@ def _divisor(case: Case) -> str:
 def operation(cases: list[Case]) -> str:
     """What the figures are divided by."""
     kernels: dict[str, list[str]] = {}
-    for kernel, alike in _grouped(cases, lambda case: [case.kernel] * bool(case.work)).items():
+    declaring = [case for case in cases if case.work]
+    for kernel, alike in _grouped(declaring, lambda case: [describe.family(case)]).items():
         kernels.setdefault(_work(alike), []).append(kernel)
     kinds = set(map(_divisor, cases))
     sentence = "Figures are per " + ", or per ".join(
