@@ -81,7 +81,8 @@ static void two_sets(benchmark::internal::Benchmark *family)
 #define METHOD expanded
 
 BENCHMARK(counting)->Iterations(5)->UseManualTime()->Unit(benchmark::kMicrosecond);
-BENCHMARK(growing)->Range(2, 512)->Iterations(3)->UseManualTime()->Complexity();
+BENCHMARK(growing)->Range(2, 512)->Iterations(3)->UseManualTime()->Complexity(benchmark::oNLogN);
+BENCHMARK(growing)->Name("best")->Range(2, 512)->Iterations(3)->UseManualTime()->Complexity();
 BENCHMARK(growing)
     ->Name("by_lambda")
     ->Arg(2)

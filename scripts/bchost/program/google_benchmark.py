@@ -156,6 +156,12 @@ def adapt(parts: Path, objects: list[Path], libs: list[str], folder: Path,
     parts = _parts_beside_main(parts, folder / "gbench")
     objects = [path for path in objects if not GOOGLES_LIBRARY.fullmatch(path.name)]
     libs = [word for word in libs if not GOOGLES_LIBRARY.fullmatch(word)]
+    if not is_used([path for path in objects if path.suffix != ".a"]):
+        # Nothing refers to a registration, so the linker would take none from an archive.
+        libs = [word for path in objects if path.suffix == ".a" for word in (
+            ["-Wl,--whole-archive", str(path), "-Wl,--no-whole-archive"] if is_used([path])
+            else [str(path)])] + libs
+        objects = [path for path in objects if path.suffix != ".a"]
     # Asking for main() early lets a library of the project's own supply it.
     libs = ["-Wl,--wrap=main,--undefined=main", *libs, str(parts / "gbench.a")]
     cases = _list(parts, lambda lister: link(parts, [lister, *objects], libs))

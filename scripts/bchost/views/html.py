@@ -9,7 +9,7 @@ from ..annotate.disassembly import Disassembler
 from ..base.errors import BadInput
 from ..results import Case, Run
 from ..results.program import Program
-from . import describe, listing, plots, table, text
+from . import complexity, describe, listing, plots, table, text
 
 LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.
 
@@ -51,6 +51,6 @@ def render(run: Run, everything: bool = False) -> str:
         lstrip_blocks=True, finalize=_printable)
     annotated, no_more = listings(run)
     return environment.get_template("report.html").render(
-        run=run, describe=describe, plots=plots.of_job, topdown=topdown,
+        run=run, describe=describe, complexity=complexity, plots=plots.of_job, topdown=topdown,
         contents=table.contents(run, everything, None), names=describe.Names(run),
         listings=annotated, no_more_listings=no_more)

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass
 
 from ..results import Case, Run
-from . import describe, figures, footnotes, rivals
+from . import complexity, describe, figures, footnotes, rivals
 from .sheet import Sheet, Writer
 from .text import WIDTH, Page, sheet_width, terminal_width, wants_colour, write
 
@@ -90,7 +90,7 @@ def add_run(page: Writer, run: Run, everything: bool, room: int | None = None) -
     page.gap()
     for job, cases in run.jobs.items():
         prefix = f"[{job}] " * (len(run.jobs) > 1)
-        for sentence in describe.cache_levels(run, job):
+        for sentence in *describe.cache_levels(run, job), *complexity.sentences(run, job):
             page.say(prefix + sentence)
         for note in describe.conditions(cases):
             page.say(prefix + note.text, note.style)

@@ -1,0 +1,167 @@
+"""Google Benchmark's interface, against Debian's build of the real library."""
+
+import csv
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SUITES = Path(__file__).parents[1] / "gbench"
+HEADER = "#include <benchmark/benchmark.h>\n"
+LOOP = "static void loop(benchmark::State &s) { for (auto _ : s) benchmark::ClobberMemory(); }\n"
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True, timeout=300).stdout
+
+
+def names_in(listing):
+    assert listing.returncode == 0, listing.stderr
+    return [json.loads(line)["name"] for line in listing.stdout.splitlines()]
+
+
+def instructions(result):
+    return result["metrics"]["instructions"]["value"]
+
+
+def test_names_counters_and_export_agree_with_the_real_library(barecycle, run, tmp_path):
+    source, real = SUITES / "names.cpp", tmp_path / "real"
+    output_of("c++", source, "-o", real, "-lbenchmark")
+    flags = "--cflags=-O0 -std=c++11 -Wall -Wextra -Wpedantic -Wshadow -Werror"
+    assert names_in(barecycle("list", source, flags, "--libs=-lbenchmark", "--format", "jsonl")) \
+        == output_of(real, "--benchmark_list_tests").splitlines()
+
+    families = ["counting", "growing", "best", "by_lambda", "keeps_running", "batched", "in main"]
+    ours = run(source, flags, "--select", ",".join(families), "--set", "rounds=1", "--set",
+               "steps=0", on="linux")
+    (tmp_path / "ours.json").write_text(barecycle("show", ours.folder, "--format", "gbench").stdout)
+    (tmp_path / "real.json").write_text(output_of(
+        real, f"--benchmark_filter=^({'|'.join(families)})", "--benchmark_min_time=0.001",
+        "--benchmark_format=json"))
+    mine, theirs = ({row["name"]: row for row in json.loads(path.read_text())["benchmarks"]}
+                    for path in (tmp_path / "ours.json", tmp_path / "real.json"))
+
+    # These benchmarks state their own times, so the figures must be equal. Release 1.7 still
+    # chooses a curve, and takes its error, by the processor's time.
+    unequal = {"cpu_time", "cpu_coefficient", "rms", "family_index", "per_family_instance_index"}
+    for name in [name for name in theirs if "manual_time" in name and "best" not in name]:
+        for key in theirs[name].keys() - unequal:
+            assert mine[name][key] == pytest.approx(theirs[name][key], abs=1e-9), (name, key)
+    assert mine["best/iterations:3/manual_time_BigO"]["big_o"] == "N^2"
+    assert mine["best/iterations:3/manual_time_RMS"]["rms"] == pytest.approx(0, abs=1e-6)
+    compared = output_of("/usr/bin/python3", "/usr/share/benchmark/compare.py", "--no-color",
+                         "benchmarks", tmp_path / "real.json", tmp_path / "ours.json")
+    for name in "keeps_running/3", "batched/repeats:2_median", "in main/lambda":
+        assert f"\n{name} " in compared
+
+
+def check_loops(records):
+    result = records.result
+    assert instructions(result("ranged")) == instructions(result("a_kernel")) == 12
+    assert instructions(result("paused")) == 12
+    assert 10 <= instructions(result("ends_paused")) <= 12
+    assert instructions(result("one_batch")) in (12, 13)
+    assert 10 < instructions(result("batches")) < 10.1
+    assert result("batches")["work"] == {"ops": 100, "items": 100}
+    assert 100 < instructions(result("uses_up_input/iterations:37")) < 110
+    assert result("keeps_its_promise")["reported"]["calls"] == 1
+
+    ranged = result("ranged")
+    per_second = 1e9 / ranged["metrics"]["ns"]["value"]
+    assert ranged["work"] == {"bytes": 64} and ranged["label"] == "=1+1"
+    assert ranged["reported"] == pytest.approx(
+        {"bytes_per_second": 64 * per_second, "each": 2 * per_second}, rel=1e-5)
+    assert result("a_kernel")["reported"] == {"ratio": 0.25, '@odd, "name"': -3}
+    assert result("a_kernel")["label"] == "mine"
+    assert result("typed<int,char>/two/4")["label"] == "typed<int,char>/two"
+    assert result("Holder<short>/holds")["reported"] == {"value": 3}
+    assert {"typed<int>/one", "ranged/again", "ranged/threads:1"} <= records.statuses.keys()
+    assert "DISABLED_ranged" not in records.statuses
+
+    assert {each["kernel"]: (each["status"], each["reason"]) for each in records.results
+            if each["status"] != "ok"} == {
+        "ranged/threads:2": ("skipped", "Threads(2): a benchmark runs on one core only"),
+        "goes_wrong/0": ("skipped", "not today"),
+        "goes_wrong/1": ("failed", "the benchmark has no loop over its state"),
+        "goes_wrong/2": ("failed",
+                         "KeepRunningBatch: the batch must not change while the loop runs"),
+        "goes_wrong/3": ("failed", "the benchmark left its loop early, without SkipWithError"),
+        "goes_wrong/4": ("failed", "state.range(1): the benchmark has no such argument"),
+        "goes_wrong/5": ("failed", "bad input"),
+        "reports_nonsense": ("failed", "bc_report: 'ratio' is nan, which is not a finite number")}
+
+
+def test_loops_are_counted_and_report_their_figures_in_the_image(barecycle, run):
+    outcome = run(SUITES / "loops.cpp", "--set", "rounds=3")
+    check_loops(outcome.records)
+
+    exported = barecycle("show", outcome.folder, "--format", "csv").stdout
+    assert exported == (outcome.folder / "results.csv").read_text()
+    assert [(row["metric"], row["value"], row["reason"])
+            for row in csv.DictReader(exported.splitlines())
+            if (row["kernel"], row["source"]) == ("a_kernel", "reported")] == [
+        ("ratio", "0.25", ""), ("'@odd, \"name\"", "-3", ""), ("label", "", "mine")]
+    assert ",label,,,,reported,'=1+1" in exported
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler, flags", [("c++", "-flto"), ("clang++", "-std=c++20")])
+def test_loops_are_counted_alike_on_linux(run, compiler, flags):
+    check_loops(run(SUITES / "loops.cpp", f"--cflags={flags}", "--set", "rounds=3", "--set",
+                    "steps=9000", on="linux", env={"CXX": compiler}).records)
+
+
+@pytest.mark.slow
+def test_an_ordinary_suite_runs_unchanged(run):
+    outcome = run(SUITES / "ordinary.cpp")
+    assert list(outcome.records.statuses.items()) == [(name, "ok") for name in [
+        *(f"BM_Sort/{size}" for size in (8, 64, 512, 4096, 8192)), "BM_String/short",
+        "BM_String/long", "BM_Push<int>", "BM_Push<double>", "MapFixture/Find/64/128",
+        "MapFixture/Find/1024/4096"]]
+    assert outcome.records.result("MapFixture/Find/64/128")["reported"]["hit_rate"] \
+        == pytest.approx(0.5, abs=0.01)
+    assert "hit_rate" in outcome.stdout and "NlgN" in outcome.stdout
+
+
+@pytest.mark.slow
+def test_a_main_may_read_data_filter_and_run_twice(run, tmp_path):
+    (tmp_path / "name.txt").write_text("from_file")
+    outcome = run(HEADER + "#include <fstream>\n" + LOOP + """
+        int main() {
+            std::string name;
+            std::ifstream("name.txt") >> name;
+            benchmark::RegisterBenchmark(name, loop)->Arg(1)->Arg(2);
+            benchmark::ConsoleReporter reporter;
+            benchmark::RunSpecifiedBenchmarks(&reporter, "-/1$");
+            benchmark::ClearRegisteredBenchmarks();
+            benchmark::RegisterBenchmark("map<int, int>", loop)->Arg(1)->Arg(2)->Arg(3);
+            benchmark::RunSpecifiedBenchmarks();
+            exit(0);
+        }""", "--data", "name.txt", "--select", "from_file,map<int, int>/1, map<*>/3",
+                  suffix=".cpp")
+    assert outcome.records.statuses == {"from_file/2": "ok", "map<int, int>/1": "ok",
+                                        "map<int, int>/3": "ok"}
+    assert "use a BenchmarkReporter, which has no effect here" in outcome.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("code, message", [
+    ('int main() { puts("usage: x FILE"); return 2; }',
+     "main() returned 2 without calling RunSpecifiedBenchmarks()\nusage: x FILE"),
+    ("BENCHMARK(loop)->RangeMultiplier(1)->Range(1, 8);", "RangeMultiplier(1)"),
+    ("BENCHMARK(loop)->DenseRange(0, INT64_MAX);", "more than the limit of 100,000 cases")])
+def test_a_suite_that_cannot_be_listed_is_refused(run, code, message):
+    outcome = run(HEADER + LOOP + code, suffix=".cpp", on="linux")
+    assert outcome.returncode == 2 and message in outcome.stderr
+
+
+@pytest.mark.slow
+def test_an_object_needs_our_header_and_is_found_in_an_archive(barecycle, root, tmp_path):
+    (tmp_path / "a.cpp").write_text(HEADER + LOOP + "BENCHMARK(loop);")
+    output_of("c++", "-c", tmp_path / "a.cpp", "-o", tmp_path / "real.o")
+    assert "real.o was compiled with Google's own benchmark.h" in barecycle("list", "real.o").stderr
+    output_of("c++", "-c", tmp_path / "a.cpp", "-o", tmp_path / "ours.o", "-I",
+              root / "build/parts/include")
+    output_of("ar", "rcs", tmp_path / "suite.a", tmp_path / "ours.o")
+    assert names_in(barecycle("list", "suite.a", "--format", "jsonl")) == ["loop"]
