@@ -115,7 +115,7 @@ template <class T> struct has_elements<T, decltype((void)(*(T *)0)[0])> : std::t
 
 template <class T> constexpr int kind_of(std::true_type /* A class, a union or an array. */)
 {
-    return std::is_array<T>::value ? BC_IS_ARRAY_
+    return std::is_array<T>::value || std::is_empty<T>::value ? BC_IS_ARRAY_
          : __is_trivially_copyable(T) ? BC_OBJECT_KIND_(sizeof(T)) : BC_IS_ARRAY_;
 }
 

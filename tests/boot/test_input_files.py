@@ -118,6 +118,7 @@ def test_kernels_read_the_same_files_on_every_platform(run, tmp_path):
     assert (tmp_path / "single.txt").read_bytes() == b"42 rest"
 
 
+@pytest.mark.slow
 def test_without_data_the_image_has_no_files_and_linux_has_its_own(run, tmp_path):
     (tmp_path / "input").touch()
     source = '#include <stdio.h>\nBC_BENCH(k) { BC_CHECK(fopen("input", "r")); BC_LOOP { } }'
@@ -127,6 +128,7 @@ def test_without_data_the_image_has_no_files_and_linux_has_its_own(run, tmp_path
     assert run(source, *QUICK, on="linux").returncode == 0
 
 
+@pytest.mark.slow
 def test_data_is_part_of_the_build_id(make_image, tmp_path):
     def build_id(contents):
         (tmp_path / "input").write_text(contents)

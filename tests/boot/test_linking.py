@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-both = pytest.mark.parametrize("on", ["qemu", "linux"])
+both = pytest.mark.parametrize("on", ["qemu", pytest.param("linux", marks=pytest.mark.slow)])
 QUICK = ("--set", "rounds=1", "--events", "none")
 RUSTC = os.environ.get("RUSTC", "/usr/bin/rustc")
 
@@ -34,7 +34,7 @@ FLUSHES = '''
 @both
 @pytest.mark.parametrize("flag, statuses", [
     ("-ffast-math", ["ok", "failed"]), ("-DBY_CONSTRUCTOR", ["ok", "ok"]),
-    ("-ffast-math -fno-fast-math", ["failed", "failed"])])
+    pytest.param("-ffast-math -fno-fast-math", ["failed", "failed"], marks=pytest.mark.slow)])
 def test_a_floating_point_mode_holds(run, on, flag, statuses):
     done = run(FLUSHES, *QUICK, f"--cflags={flag}", on=on)
     assert list(done.records.statuses.values()) == statuses
@@ -57,6 +57,7 @@ def test_vector_maths_is_linked_and_really_works_on_vectors(run):
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.slow
 def test_link_time_optimisation_reaches_across_files(run, tmp_path, compiler):
     (tmp_path / "other.cpp").write_text("int answer() { return 42; }")
     done = run('''
@@ -71,6 +72,7 @@ def test_link_time_optimisation_reaches_across_files(run, tmp_path, compiler):
 
 
 @both
+@pytest.mark.slow
 def test_unused_sections_can_be_dropped(run, on):
     done = run('''
         static _Thread_local int count = 3;
@@ -93,6 +95,7 @@ def _make(folder, command, **sources):
 
 
 @pytest.mark.parametrize("arguments", [["libmine.a"], ["--builtin", "--libs=-L . -lmine"]])
+@pytest.mark.slow
 def test_kernels_in_an_archive_are_found(run, root, tmp_path, arguments):
     _make(tmp_path, f"cc -I {root}/bench/include -c a.c b.c && ar rc libmine.a a.o b.o",
           a="BC_BENCH(archived) { BC_LOOP { } }", b="int main(void) { return 0; }")
@@ -100,18 +103,20 @@ def test_kernels_in_an_archive_are_found(run, root, tmp_path, arguments):
     assert done.records.statuses == {"archived": "ok"}
 
 
-@pytest.mark.parametrize("libs", ["-Llib -lmine", "lib/libmine.so"])
+@pytest.mark.parametrize("libs", ["--libs=-Llib -lmine", "lib/libmine.so"])
+@pytest.mark.slow
 def test_a_shared_library_is_used_on_linux_and_refused_in_the_image(run, root, tmp_path, libs):
     _make(tmp_path, f"mkdir lib && cc -I {root}/bench/include -shared -Wl,-soname,libmine.so "
           "-o lib/libmine.so a.c", a="int answer(void) { return 42; }")
     source = "int answer(void); BC_BENCH(k) { BC_CHECK(answer() == 42); BC_LOOP { } }"
-    assert run(source, *QUICK, f"--libs={libs}", on="linux").records.statuses == {"k": "ok"}
-    done = run(source, f"--libs={libs}")
+    assert run(source, *QUICK, libs, on="linux").records.statuses == {"k": "ok"}
+    done = run(source, libs)
     assert done.returncode == 2 and "lib/libmine.so is a shared library" in done.stderr
 
 
 @pytest.mark.parametrize("size, message", [("3UL << 30", "limit is 2 GiB"),
                                            ("600 << 20", "pass a larger --memory")])
+@pytest.mark.slow
 def test_globals_too_large_to_load_are_refused_before_the_boot(run, size, message):
     done = run(f"char large[{size}]; BC_BENCH(k) {{ BC_LOOP {{ BC_TOUCH(large); }} }}")
     assert done.returncode == 2 and message in done.stderr

@@ -99,6 +99,7 @@ def test_a_kept_array_keeps_its_work_and_a_rival_may_be_named_by_a_macro(run):
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.slow
 def test_a_function_may_have_a_qualified_name(run, compiler):
     done = run("""
         namespace fast { int mix(int x) { return x * 3; } }

@@ -15,7 +15,7 @@ DEFAULT_FLAGS = ["-O2", "-g", "-falign-loops=64", "-fPIE"]
 
 C, CXX = ("CC", "cc"), ("CXX", "c++")
 LANGUAGES = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".S": C, ".s": C}
-LINKED = {".o", ".a"}
+LINKED = {".o", ".a", ".so"}
 
 MICROSOFT_SUFFIXES = {".obj", ".lib"}
 COFF_STARTS = (b"\x64\x86", b"\x4c\x01", b"\0\0\xff\xff")  # x64, x86, and /bigobj or /GL.
