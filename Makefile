@@ -64,7 +64,7 @@ $(call objects,efi,efi/runtime/trap.c): EXTRA := -mgeneral-regs-only -fno-tree-l
 
 PMU_SOURCES := $(filter-out pmu/tools/%,$(call sources,pmu))
 ENGINE := $(PMU_SOURCES) $(filter-out bench/engine/inside/%,$(call sources,bench/engine))
-FIRMWARE := $(filter-out efi/runtime/% efi/resume/%,$(call sources,efi))
+FIRMWARE := $(filter-out efi/runtime/% efi/resume/% efi/agent/%,$(call sources,efi))
 INSIDE := $(call objects,linux,bench/engine/inside/*.[cS])
 HEADERS := $(patsubst bench/%,build/parts/%,$(wildcard bench/include/*.h))
 

@@ -16,6 +16,7 @@
 #include "efi/machine/processors.h"
 #include "efi/stages/crash.h"
 #include "efi/stages/stages.h"
+#include "efi/store/agent.h"
 #include "efi/store/history.h"
 #include "efi/store/store.h"
 #include "engine/base/error.h"
@@ -170,7 +171,12 @@ static enum outcome run_plan(const struct plan *plan, const struct cases *cases,
     processors_set_patience(plan);
     stage_begin(STAGE_RUN);
     console_forget_keys();
-    store_start(&run, &machine);
+    if (!agent_is_present()) {
+        store_start(&run, &machine);
+    } else if (!agent_start_run(&run, &machine, &error)) {
+        record_error(OUTCOME_UNFINISHED, error.message);
+        return OUTCOME_UNFINISHED;
+    }
     run_finish(&run);
     stage_end();
     machine.warning_count = lasting_warnings;
@@ -181,9 +187,10 @@ static enum outcome run_plan(const struct plan *plan, const struct cases *cases,
         console_clear();
         console_page(run.digest.summary.text.bytes);
     }
-    console_say(store_has_failed() ? "Run %.4s was NOT saved in full."
-                                   : "Saved in " RESULTS_PATH "/%.4s.",
-                run.digest.id);
+    if (!agent_is_present())
+        console_say(store_has_failed() ? "Run %.4s was NOT saved in full."
+                                       : "Saved in " RESULTS_PATH "/%.4s.",
+                    run.digest.id);
     bool has_failures = run.digest.failures > 0;
     digest_free(&run.digest);
     if (run.stopped || store_has_failed() ||
@@ -280,7 +287,8 @@ static bool open_boot(const struct wishes *wishes, enum after after, struct erro
     stages_explain(&machine);
     serial_wanted = wishes->serial && stage_begin(STAGE_SERIAL);
     serial_say("barecycle: stage 'serial': writing to the serial port");
-    console_has_keyboard = stage_begin(STAGE_KEYBOARD);
+    /* The agent keeps the firmware at a priority at which it may not be asked for keys. */
+    console_has_keyboard = !agent_is_present() && stage_begin(STAGE_KEYBOARD);
     console_forget_keys();
     return may_go_on;
 }
@@ -347,6 +355,24 @@ static enum outcome take_turn(bool is_first, struct recipe *recipe, enum after *
                                                      : follow(choice, recipe, after);
 }
 
+/* A job has no menu, and goes back to the agent whatever its plan's `after` key says. */
+static enum outcome run_for_agent(void)
+{
+    struct recipe recipe = {0};
+    struct wishes wishes = {0};
+    struct error problem = {0};
+    enum after after;
+
+    agent_take_job(&recipe.file);
+    preview(&recipe, &after, &wishes, &problem);
+    after = AFTER_EXIT;
+    if (wishes.report)
+        error_set(&problem, "a bug report is saved on a stick, so an agent cannot make one");
+    if (problem.message[0] || !open_boot(&wishes, after, &problem) || !kernels_prepare(&problem))
+        return refuse(OUTCOME_BAD_INPUT, &problem);
+    return run_recipe(recipe, &after);
+}
+
 static EFI_STATUS leave(enum outcome outcome, enum after after)
 {
     bool went_wrong = outcome == OUTCOME_BAD_INPUT || outcome == OUTCOME_UNFINISHED;
@@ -366,6 +392,8 @@ static EFI_STATUS leave(enum outcome outcome, enum after after)
 
 EFI_STATUS barecycle_main(void)
 {
+    if (agent_is_present())
+        return run_for_agent() == OUTCOME_OK ? EFI_SUCCESS : EFI_ABORTED;
     shell = find_protocol(own_image, (EFI_GUID)EFI_SHELL_PARAMETERS_PROTOCOL_GUID);
     look_for_misnamed_plan();
     for (bool is_first = true;; is_first = false) {

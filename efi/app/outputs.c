@@ -1,6 +1,7 @@
-/* The table of places that a run goes to: the stick, the screen and the serial port. */
+/* The table of places that a run goes to: the stick, the agent, the screen and the serial port. */
 #include "efi/io/console.h"
 #include "efi/io/serial.h"
+#include "efi/store/agent.h"
 #include "efi/store/store.h"
 #include "engine/base/text.h"
 #include "engine/port/output.h"
@@ -23,4 +24,5 @@ static const struct output screen_output = {
     .put_line = show_unsaved_line, .put_rows = console_put, .put_error = show_error};
 
 /* The stick comes first, so that a line seen on the serial port has already been saved. */
-const struct output *const port_outputs[] = {&store_output, &screen_output, &serial_output, NULL};
+const struct output *const port_outputs[] = {&store_output, &agent_output, &screen_output,
+                                             &serial_output, NULL};

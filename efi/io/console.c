@@ -185,9 +185,10 @@ bool port_progress(const struct progress *progress)
 
     watchdog_feed(0);
     stop_wanted |= take_waiting_keys();
+    const char *keys = stop_wanted ? "; stopping" : "; Esc stops";
     if (progress->seconds_left >= 0)
         snprintf(left, sizeof left, ", about %u:%02u left", seconds / 60, seconds % 60);
-    console_status("[%zu/%zu] %.28s%s; %s", progress->done + 1, progress->total, progress->kernel,
-                   left, stop_wanted ? "stopping" : "Esc stops");
+    console_status("[%zu/%zu] %.28s%s%s", progress->done + 1, progress->total, progress->kernel,
+                   left, console_has_keyboard ? keys : "");
     return !stop_wanted;
 }

@@ -106,7 +106,7 @@ static void save_view(const char *name, const struct text *content)
 {
     char path[64];
 
-    if (failed)
+    if (!record)
         return;
     history_path(path, number, name);
     EFI_STATUS status = volume_save(path, content);

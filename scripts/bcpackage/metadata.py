@@ -12,6 +12,7 @@ LINKED = [
     ("musl, the C library", "MIT", "musl-dev"),
     ("GNU-EFI", "BSD-2-Clause and BSD-3-Clause", "gnu-efi"),
     ("stb_sprintf", "MIT or public domain", "libstb-dev"),
+    ("BearSSL, in the agent", "MIT", "libbearssl-dev"),
     ("jsmn", "MIT", "libjsmn-dev"),
     ("The event tables, from libpfm4", "MIT", "libpfm4-dev"),
     ("libgcc, and libstdc++ for C++ kernels",

@@ -141,6 +141,7 @@ static const struct rule rules[KEY_COUNT] = {
     [KEY_MENU] = {"menu", "5", .parse = parse_count, 0, 3600},
     [KEY_AFTER] = {"after", "wait", .words = "wait, poweroff, reboot, exit"},
     [KEY_BOOTS] = {"boots", "1", .parse = parse_count, 1, 9999},
+    [KEY_NETWORK] = {"network", .words = "paused, off"},
     [KEY_SERIAL] = {"serial", "yes", .words = "no, yes"},
     [KEY_SKIP] = {"skip", .parse = parse_stages},
     [KEY_REPORT] = {"report", .words = "no, yes"},

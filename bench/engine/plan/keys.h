@@ -32,6 +32,7 @@ enum key {
     KEY_SERIAL,
     KEY_SKIP, /* Its number is a set of stages. */
     KEY_REPORT,
+    KEY_NETWORK,
     KEY_COUNT,
     KEY_SWEEP = KEY_COUNT,
 };
@@ -39,6 +40,7 @@ enum key {
 /* A keyword's number is its place in its key's list of words. */
 enum { CPU_AUTO, CPU_ALL, CPU_EACH_KIND, CPU_LIST };
 enum { PROFILE_NO, PROFILE_YES, PROFILE_EVENT };
+enum { NETWORK_PAUSED, NETWORK_OFF };
 enum after { AFTER_WAIT, AFTER_POWEROFF, AFTER_REBOOT, AFTER_EXIT };
 
 struct setting {

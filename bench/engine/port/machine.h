@@ -33,6 +33,7 @@ struct kernel_memory {
 struct machine {
     bool ring0; /* False on Linux. */
     char firmware[96], time[24];
+    const char *network; /* How the agent keeps its card quiet; NULL without an agent. */
     unsigned cpu_count;
     unsigned home_cpu; /* The core that the engine itself runs on. */
     struct pmu_clock clock;

@@ -2,6 +2,7 @@
 #ifndef ENGINE_PORT_OUTPUT_H
 #define ENGINE_PORT_OUTPUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "engine/base/text.h"
@@ -14,6 +15,8 @@ struct output {
     void (*put_view)(const char *name, const struct text *content);
     /* Rows of the table, as they become known. */
     void (*put_rows)(const char *rows);
+    /* Called before each case and between its entries. Clearing `*goes_on` stops the run. */
+    void (*note_progress)(bool *goes_on);
     /* The record is complete. */
     void (*finish)(void);
     /* A run cannot start. `line` says the same as `message`, in the form of a record's line. */

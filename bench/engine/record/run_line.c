@@ -179,6 +179,7 @@ void record_add_run(struct text *line, const struct plan *plan, const struct cas
     json_integer(line, "seed", plan_number(plan, KEY_SEED));
     json_integer(line, "cases", (int64_t)cases->count);
     json_string(line, "firmware", machine->firmware);
+    json_optional(line, "network", machine->network);
     add_clock(line, &machine->clock, first->invariant_tsc);
     json_integer(line, "cpu_count", machine->cpu_count);
     json_open(line, "cores", '[');

@@ -74,12 +74,15 @@ static bool show_progress(const struct run *run, size_t first, uint64_t started)
     double left =
         spent / (double)(run->digest.done - first) * (double)(run->cases->count - run->digest.done);
 
-    return port_progress(&(struct progress){
+    bool goes_on = port_progress(&(struct progress){
         .done = run->digest.done,
         .total = run->cases->count,
         .kernel = run->cases->list[run->digest.done].kernel->name,
         .seconds_left = IS_MISSING(left) ? -1 : left,
     });
+
+    TELL_OUTPUTS(note_progress, (&goes_on));
+    return goes_on;
 }
 
 static void run_next_case(struct run *run, size_t first, uint64_t started)

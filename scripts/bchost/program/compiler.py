@@ -31,6 +31,9 @@ BETWEEN_STRINGS = re.compile(rb'"(?:\s|\n# \d+ [^\n]*)*"')
 UNSEEN_BY_FLAG = re.compile(r"@|-B|-Wa,|-X|-mllvm|-include-pch|-f(profile|auto-profile|module"
                             r"|branch-prob|plugin|pass-plugin|.*list=)|-?-specs|--coverage")
 
+# Every source and header of this command's compilations, even of those that failed, for --watch.
+files_read_so_far: set[Path] = set()
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -135,6 +138,15 @@ def _trim(shelf: Path) -> None:
 
 def compile_unit(unit: Unit, out: Path) -> Path:
     """Leaves the object at `out`, and beside it a .d file that names the headers."""
+    try:
+        return _compile_or_reuse(unit, out)
+    finally:
+        files_read_so_far.add(unit.folder / unit.source)
+        with contextlib.suppress(OSError):  # A compiler that has failed may have left no rule.
+            files_read_so_far.update(_files_read(unit, out.with_suffix(".d")))
+
+
+def _compile_or_reuse(unit: Unit, out: Path) -> Path:
     words = (*unit.compiler, *unit.flags)
     if unit.source.suffix in (".s", ".S") or any(map(UNSEEN_BY_FLAG.match, words)):
         _compile(unit, out)

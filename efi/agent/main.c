@@ -1,0 +1,49 @@
+/* The agent: a UEFI program that stays on the network and runs the images that its owner sends. */
+#include "efi/agent/door.h"
+#include "efi/agent/entropy.h"
+#include "efi/agent/job.h"
+#include "efi/agent/network.h"
+#include "efi/agent/say.h"
+#include "efi/agent/settings.h"
+#include "efi/agent/status.h"
+#include "efi/base/firmware.h"
+#include "efi/base/relocate.h"
+
+#define READING_MS 30000
+
+static bool start(void)
+{
+    struct seed seed;
+
+    say("barecycle agent");
+    if (settings.certificate_bytes == 0) {
+        say("This copy has no keys. Make one that has with: barecycle agent");
+        return false;
+    }
+    if (!entropy_gather(&seed)) {
+        say("There are no good random numbers: RDRAND and the firmware's generator are both");
+        say("absent or broken. Update the firmware, or give a virtual machine virtio-rng.");
+        return false;
+    }
+    status_start(seed.processor[0] ^ seed.firmware[0]);
+    return network_start() && job_prepare();
+}
+
+/* The entry point, which efi.ld names. */
+EFI_STATUS EFIAPI bc_efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
+{
+    relocate_self();
+    firmware_adopt(image, system);
+    if (!start()) {
+        say("The agent cannot start.");
+        pause_ms(READING_MS);
+        return EFI_ABORTED; /* The firmware tries its next boot option. */
+    }
+    for (;;) {
+        struct request request;
+        struct channel *channel = door_admit(&request);
+
+        job_run(channel, &request);
+        network_announce();
+    }
+}

@@ -1,0 +1,119 @@
+/* Getting onto the network. Of several cards, the first that gets an address is used. */
+#include "efi/agent/network.h"
+
+#include <string.h>
+
+#include "efi/agent/card.h"
+#include "efi/agent/dhcp.h"
+#include "efi/agent/say.h"
+#include "efi/agent/settings.h"
+#include "efi/agent/socket.h"
+#include "efi/agent/stopwatch.h"
+#include "efi/base/firmware.h"
+#include "engine/base/memory.h"
+
+#define COMPLAIN_MS 10000
+
+EFI_HANDLE network_card;
+static struct dhcp lease;
+static struct address address;
+
+static bool uses_dhcp(void)
+{
+    return settings.address[0] == 0;
+}
+
+static bool find_address(EFI_HANDLE card, struct dhcp *dhcp)
+{
+    if (uses_dhcp())
+        return dhcp_poll(dhcp, &address);
+    memcpy(&address.own, settings.address, sizeof address.own);
+    memcpy(&address.mask, settings.mask, sizeof address.mask);
+    memcpy(&address.gateway, settings.gateway, sizeof address.gateway);
+    return card_has_link(card);
+}
+
+static void complain(EFI_HANDLE *cards, UINTN count)
+{
+    bool has_link = false;
+
+    for (UINTN i = 0; i < count; i++)
+        has_link |= card_has_link(cards[i]);
+    if (has_link)
+        say("No DHCP lease yet. Switch on a DHCP server, or make the agent with --address.");
+    else
+        say("The network card has no link. Check its cable and the switch.");
+    say("Still trying.");
+}
+
+static UINTN wait_for_address(EFI_HANDLE *cards, struct dhcp *leases, UINTN count)
+{
+    bool has_complained = false;
+
+    for (uint64_t start = now_ms();; pause_ms(20)) {
+        for (UINTN i = 0; i < count; i++)
+            if (find_address(cards[i], &leases[i]))
+                return i;
+        if (!has_complained && now_ms() - start > COMPLAIN_MS) {
+            has_complained = true;
+            complain(cards, count);
+        }
+    }
+}
+
+static bool open_leases(EFI_HANDLE *cards, struct dhcp *leases, UINTN count)
+{
+    bool has_client = false;
+
+    for (UINTN i = 0; i < count; i++)
+        has_client |= dhcp_open(&leases[i], cards[i]);
+    if (!has_client)
+        say("The firmware has no DHCP client. Make the agent with --address.");
+    return has_client;
+}
+
+static bool listen_at_address(void)
+{
+    EFI_STATUS status = socket_listen(network_card, address, settings.port);
+
+    if (EFI_ERROR(status))
+        say("The firmware's TCP refuses the address (UEFI error %u).", (unsigned)status);
+    else
+        network_announce();
+    return !EFI_ERROR(status);
+}
+
+bool network_start(void)
+{
+    UINTN count;
+    EFI_HANDLE *cards = card_find_all(&count);
+    struct dhcp *leases = allocate(count, sizeof *leases);
+
+    if (count > 0 && (!uses_dhcp() || open_leases(cards, leases, count))) {
+        UINTN chosen = wait_for_address(cards, leases, count);
+
+        network_card = cards[chosen];
+        lease = leases[chosen];
+    }
+    release(cards);
+    release(leases);
+    return network_card && listen_at_address();
+}
+
+void network_tend(void)
+{
+    struct address leased;
+
+    if (dhcp_poll(&lease, &leased) && memcmp(&leased.own, &address.own, sizeof leased.own) != 0) {
+        address = leased;
+        listen_at_address();
+    }
+}
+
+void network_announce(void)
+{
+    const UINT8 *own = address.own.Addr;
+
+    say("Ready for: barecycle run --on %u.%u.%u.%u:%u", own[0], own[1], own[2], own[3],
+        settings.port);
+}

@@ -1,0 +1,9 @@
+/* An image loads a task state segment (TSS) of its own on each core that it uses. Most firmware has
+ * none, and "none" cannot be loaded back, so the task register outlives the image's memory. */
+#ifndef EFI_AGENT_TASK_REGISTER_H
+#define EFI_AGENT_TASK_REGISTER_H
+
+/* Points every core that was left with such a segment at one of the agent's, which stays valid. */
+void task_register_tidy(void);
+
+#endif

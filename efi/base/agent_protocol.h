@@ -1,0 +1,43 @@
+/* What the agent (efi/agent) offers to an image that it starts. The image finds it on the handle of
+ * its parent. A machine may run an old agent for years, so members are only added, at the end, and
+ * `revision` counts the additions. */
+#ifndef EFI_BASE_AGENT_PROTOCOL_H
+#define EFI_BASE_AGENT_PROTOCOL_H
+
+#include <efi.h>
+
+#define AGENT_PROTOCOL_GUID                                \
+    {                                                      \
+        0x6f0c1a52, 0x93be, 0x4d17,                        \
+        {                                                  \
+            0xa4, 0x5e, 0x2b, 0x8c, 0x71, 0xd0, 0x39, 0xe6 \
+        }                                                  \
+    }
+#define AGENT_REVISION 1
+
+struct agent_protocol {
+    UINT32 revision;
+    UINT32 run_number; /* For a new run. */
+    const char *plan;
+    UINTN plan_bytes;
+    const char *record; /* What was measured before a reset. It is empty for a new run. */
+    UINTN record_bytes;
+    BOOLEAN stop_wanted;
+    /* A control that lasts until reset, or "". An image writes it, and later images read it. */
+    char lasting_control[64];
+
+    /* These three end the quiet, and return once the workstation has the bytes. */
+    void(EFIAPI *put_line)(const char *line, UINTN length);
+    void(EFIAPI *put_view)(const char *name, const char *content, UINTN length);
+    void(EFIAPI *put_error)(const char *line, UINTN length);
+
+    /* Asks for the card to be shut down while it is quiet. Returns whether its driver can do so. */
+    BOOLEAN(EFIAPI *want_card_off)(void);
+    /* Keeps the firmware from polling the card, by staying at TPL_CALLBACK. */
+    void(EFIAPI *begin_quiet)(void);
+    void(EFIAPI *end_quiet)(void);
+    /* Says that no core is measuring just now, so the agent may show that it is alive. */
+    void(EFIAPI *pulse)(void);
+};
+
+#endif

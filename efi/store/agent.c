@@ -1,0 +1,135 @@
+/* A run that the agent has started: the image's end of base/agent_protocol.h. */
+#include "efi/store/agent.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "efi/base/agent_protocol.h"
+#include "efi/base/firmware.h"
+#include "efi/stages/stages.h"
+#include "engine/base/json_read.h"
+#include "engine/base/memory.h"
+#include "engine/plan/keys.h"
+#include "engine/plan/plan.h"
+#include "engine/record/past.h"
+#include "engine/record/record.h"
+#include "engine/run/digest.h"
+
+/* Returns NULL if something else started the image. */
+static struct agent_protocol *agent(void)
+{
+    static struct agent_protocol *found;
+    static bool has_looked;
+
+    if (!has_looked) {
+        EFI_LOADED_IMAGE *image = find_protocol(own_image, (EFI_GUID)LOADED_IMAGE_PROTOCOL);
+
+        has_looked = true;
+        if (image && image->ParentHandle)
+            found = find_protocol(image->ParentHandle, (EFI_GUID)AGENT_PROTOCOL_GUID);
+    }
+    return found;
+}
+
+bool agent_is_present(void)
+{
+    return agent() != NULL;
+}
+
+static void leave_agent(void)
+{
+    struct error error;
+
+    agent()->end_quiet();
+    if (stages_journal()->fault[0]) {
+        error_set(&error, "internal fault: %s", stages_journal()->fault);
+        record_error(OUTCOME_UNFINISHED, error.message);
+    }
+}
+
+void agent_take_job(struct text *plan)
+{
+    firmware_on_leaving(leave_agent);
+    text_put(plan, agent()->plan, agent()->plan_bytes);
+}
+
+static bool resume(struct run *run, struct error *error)
+{
+    struct past_run past = {0};
+
+    text_put(&past.record, agent()->record, agent()->record_bytes);
+    past_run_parse(&past);
+    bool fits =
+        past_run_matches(&past, run->plan) && past_run_is_of_machine(&past, run->cases, run->cores);
+    past_run_free(&past);
+    if (!fits)
+        return error_set(error, "the run began on another machine, so it cannot go on here");
+    digest_record(&run->digest, agent()->record, agent()->record_bytes);
+    run_resume(run);
+    return true;
+}
+
+bool agent_start_run(struct run *run, struct machine *machine, struct error *error)
+{
+    bool wants_off = plan_number(run->plan, KEY_NETWORK) == NETWORK_OFF;
+    bool is_off = wants_off && agent()->want_card_off();
+
+    machine->network = is_off ? "off" : "paused";
+    if (wants_off && !is_off)
+        machine_warn(machine, "the firmware cannot shut the network card down, so it was paused");
+    if (agent()->lasting_control[0])
+        machine_warn(machine, "an earlier job set %s, and part of that lasts until a reset",
+                     agent()->lasting_control);
+    if (agent()->record_bytes > 0)
+        return resume(run, error);
+    run_begin(run, agent()->run_number);
+    return true;
+}
+
+static void note_lasting_controls(const struct json *result)
+{
+    FOR_EACH_IN (control, json_get(result, "controls")) {
+        if (strcmp(json_text(control, "until_reset"), "true") == 0)
+            snprintf(agent()->lasting_control, sizeof agent()->lasting_control, "%s = %s",
+                     json_text(control, "name"), json_text(control, "wanted"));
+    }
+}
+
+static void send_line(const char *line, size_t length)
+{
+    if (!agent())
+        return;
+    struct json *fields = json_parse(line, length);
+
+    agent()->put_line(line, length);
+    note_lasting_controls(fields);
+    if (strcmp(json_text(fields, "type"), "begin") == 0)
+        agent()->begin_quiet();
+    release(fields);
+}
+
+static void send_view(const char *name, const struct text *content)
+{
+    if (agent())
+        agent()->put_view(name, content->bytes, content->length);
+}
+
+static void send_error(const char *message, const struct text *line)
+{
+    (void)message;
+    if (agent())
+        agent()->put_error(line->bytes, line->length);
+}
+
+static void note_progress(bool *goes_on)
+{
+    if (!agent())
+        return;
+    agent()->pulse();
+    *goes_on &= !agent()->stop_wanted;
+}
+
+const struct output agent_output = {.put_line = send_line,
+                                    .put_view = send_view,
+                                    .put_error = send_error,
+                                    .note_progress = note_progress};
