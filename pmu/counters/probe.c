@@ -7,6 +7,7 @@
 #include "pmu/base/msr_numbers.h"
 #include "pmu/counters/counters.h"
 #include "pmu/counters/describe.h"
+#include "pmu/counters/fence.h"
 #include "pmu/counters/optional_msrs.h"
 #include "pmu/cpu/designs.h"
 #include "pmu/cpu/feature_bits.h"
@@ -15,6 +16,7 @@
 
 #define SPIN_ITERATIONS UINT64_C(1000)
 #define SPIN_TRIES 8
+#define HOLD_TRIES 4
 #define LIMIT_CPUID BIT(22)
 
 static void reject(struct pmu *pmu, unsigned place, bool broken, const char *reason)
@@ -87,6 +89,11 @@ static const char *check_it_holds(const struct pmu_hw *hw, const struct pmu *pmu
     if (!pmu_change(hw, undo, pmu_count_msr(pmu, place), UINT64_MAX, pattern) ||
         !pmu_read(hw, pmu_count_msr(pmu, place), &seen))
         return "its count cannot be read or written";
+    /* Fixed counter 2 runs on a slower clock, so a write to it can land late. */
+    for (int try = 0; try < HOLD_TRIES && seen != pattern; try++) {
+        hw->spin(hw, SPIN_ITERATIONS);
+        pmu_read(hw, pmu_count_msr(pmu, place), &seen);
+    }
     if (seen != pattern)
         return "it does not hold a written value";
     if (!hw->read_pmc(hw, rdpmc_index(place), &seen))
@@ -126,24 +133,70 @@ static const char *check_it_counts(const struct pmu_hw *hw, const struct pmu *pm
     return moved ? "it miscounts a loop of known length" : "it never moves";
 }
 
-/* Returns why a counter does not work, or NULL if it does. Event 0xC0 counts instructions on
- * every processor that can count them at all. */
+static bool counts_only_cycles(const struct pmu *pmu)
+{
+    const uint64_t *events = pmu->cpu.design->events;
+
+    return events[EVENT_CYCLES] &&
+           (!events[EVENT_INSTRUCTIONS] || has_bit(pmu->missing_events, EVENT_INSTRUCTIONS));
+}
+
+/* Starts a set of counters. Event 0xC0 counts instructions on every processor that can count them
+ * at all. */
+static bool start(const struct pmu_hw *hw, const struct pmu *pmu, uint64_t counters,
+                  struct pmu_undo *undo)
+{
+    uint64_t config =
+        counts_only_cycles(pmu) ? pmu->cpu.design->events[EVENT_CYCLES] : CODE(0xc0, 0);
+
+    pmu_prepare_counters(hw, pmu, undo);
+    for (uint64_t left = counters; left; left &= left - 1)
+        if (!pmu_program_counter(hw, pmu, lowest_bit(left), config, 0, undo))
+            return false;
+    return pmu_enable_counters(hw, pmu, counters, undo);
+}
+
+/* Returns why a counter does not work, or NULL if it does. */
 static const char *prove(const struct pmu_hw *hw, const struct pmu *pmu, unsigned place,
                          struct pmu_undo *undo)
 {
-    const uint64_t *events = pmu->cpu.design->events;
-    bool only_cycles = events[EVENT_CYCLES] && (!events[EVENT_INSTRUCTIONS] ||
-                                                has_bit(pmu->missing_events, EVENT_INSTRUCTIONS));
-    uint64_t config = only_cycles ? events[EVENT_CYCLES] : CODE(0xc0, 0);
     const char *problem = check_it_holds(hw, pmu, place, undo);
 
     if (problem)
         return problem;
-    pmu_prepare_counters(hw, pmu, undo);
-    if (!pmu_program_counter(hw, pmu, place, config, 0, undo) ||
-        !pmu_enable_counters(hw, pmu, BIT(place), undo))
+    if (!start(hw, pmu, BIT(place), undo))
         return "it cannot be enabled";
-    return check_it_counts(hw, pmu, place, is_fixed(place) ? place == FIRST_FIXED : !only_cycles);
+    return check_it_counts(hw, pmu, place,
+                           is_fixed(place) ? place == FIRST_FIXED : !counts_only_cycles(pmu));
+}
+
+/* A hypervisor offers all of the host's counters, even if the host keeps one for its watchdog. Each
+ * then works alone, but one stands still when all of them run. */
+static void prove_together(const struct pmu_hw *hw, struct pmu *pmu, struct pmu_undo *undo)
+{
+    uint64_t counters = usable_counters(pmu);
+
+    for (uint64_t left = start(hw, pmu, counters, undo) ? counters : 0; left; left &= left - 1)
+        if (count_spin(hw, pmu, lowest_bit(left), SPIN_ITERATIONS) == 0)
+            reject(pmu, lowest_bit(left), false, "it stands still when all the counters run");
+}
+
+static void prove_all(const struct pmu_hw *hw, struct pmu *pmu, struct pmu_undo *undo)
+{
+    if (pmu_lfence_may_not_wait(hw, pmu))
+        pmu_change(hw, undo, AMD_DECODE_CONFIG, AMD_LFENCE_SERIALISES, AMD_LFENCE_SERIALISES);
+
+    unsigned mark = undo->count;
+    for (uint64_t left = usable_counters(pmu); left; left &= left - 1) {
+        const char *problem = prove(hw, pmu, lowest_bit(left), undo);
+
+        pmu_restore_to(hw, undo, mark);
+        if (problem)
+            reject(pmu, lowest_bit(left), true, problem);
+    }
+    if (count_bits(usable_counters(pmu)) > 1)
+        prove_together(hw, pmu, undo);
+    pmu_restore(hw, undo);
 }
 
 static const char *why_none_works(const struct pmu *pmu)
@@ -175,13 +228,7 @@ void pmu_probe_within(const struct pmu_hw *hw, const struct pmu_limits *limits, 
         return;
     read_capabilities(hw, pmu);
     leave_out_the_unavailable(hw, pmu);
-    for (uint64_t left = usable_counters(pmu); left; left &= left - 1) {
-        const char *problem = prove(hw, pmu, lowest_bit(left), &undo);
-
-        pmu_restore(hw, &undo);
-        if (problem)
-            reject(pmu, lowest_bit(left), true, problem);
-    }
+    prove_all(hw, pmu, &undo);
     if (!usable_counters(pmu))
         pmu->no_counters = why_none_works(pmu);
 }

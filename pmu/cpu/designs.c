@@ -15,7 +15,10 @@
 #define INTEL_D0 INTEL, CODE(0xd0, 0x81), CODE(0xd0, 0x82)
 #define AMD(ref, llc) CODE(0x76, 0), CODE(0xc0, 0), ref, CODE(0xc2, 0), CODE(0xc3, 0), llc
 #define DISPATCHED CODE(0x29, 1), CODE(0x29, 2)
-#define ZEN DISPATCHED, CODE(0x60, 0xc8), CODE(0x64, 8), CODE(0x45, 0xf0), CODE(0xc1, 0)
+/* Zen gives an instruction that both loads and stores a unit mask of its own, 4. Its misses of the
+ * L1 are requests to the L2, and AMD's event files choose other kinds of them for each design. */
+#define ZEN(requests) CODE(0x29, 1 | 4), CODE(0x29, 2 | 4), \
+    CODE(0x60, requests), CODE(0x64, 8), CODE(0x45, 0xf0), CODE(0xc1, 0)
 
 EVENTS(intel, INTEL);
 EVENTS(core2, INTEL, CODE(0xc0, 1), CODE(0xc0, 2),
@@ -44,9 +47,11 @@ EVENTS(bobcat, AMD(0, 0), 0, 0, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 0xc), C
 EVENTS(bulldozer, AMD(0, 0), DISPATCHED,
        CODE(0x41, 1), CODE(0x7e, 3), CODE(0x46, 7), CODE(0xc1, 0));
 EVENTS(jaguar, AMD(0, 0), DISPATCHED, CODE(0x41, 0), CODE(0x7e, 3), CODE(0x46, 0xc), CODE(0xc1, 0));
-EVENTS(zen, AMD(0, 0), ZEN);
-EVENTS(zen2, AMD(0, CODE(0x43, 0x48)), ZEN);
-EVENTS(zen4, AMD(CODE(0x120, 1), CODE(0x43, 0x48)), ZEN);
+EVENTS(zen, AMD(0, 0), ZEN(0xc8));
+EVENTS(zen2, AMD(0, CODE(0x43, 0x48)), ZEN(0xc8));
+EVENTS(zen3, AMD(0, CODE(0x43, 0x48)), ZEN(0xe8));
+EVENTS(zen4, AMD(CODE(0x120, 1), CODE(0x43, 0x48)), ZEN(0xe8));
+EVENTS(zen5, AMD(CODE(0x120, 1), CODE(0x43, 0x48)), ZEN(0xe0));
 
 EVENTS(no, 0);
 EVENTS(zx_c, CODE(0x82, 0));
@@ -109,10 +114,10 @@ static const struct pmu_design
     jaguar = {"Jaguar", jaguar_events, NULL, NULL, 0, 0},
     zen = {"Zen 1", zen_events, NULL, NULL, 0, 0},
     zen2 = {"Zen 2", zen2_events, NULL, NULL, COUNTS_SMIS, 0},
-    zen3 = {"Zen 3", zen2_events, NULL, NULL, COUNTS_SMIS, 0},
+    zen3 = {"Zen 3", zen3_events, NULL, NULL, COUNTS_SMIS, 0},
     zen4 = {"Zen 4", zen4_events, NULL, T(zen4), COUNTS_SMIS, 0},
-    zen5 = {"Zen 5", zen4_events, NULL, T(zen5), COUNTS_SMIS, 0},
-    zen6 = {"Zen 6", zen4_events, NULL, T(zen5), COUNTS_SMIS, 0},
+    zen5 = {"Zen 5", zen5_events, NULL, T(zen5), COUNTS_SMIS, 0},
+    zen6 = {"Zen 6", zen5_events, NULL, T(zen5), COUNTS_SMIS, 0},
     dhyana = {"Dhyana", zen_events, NULL, NULL, 0, 0},
     hygon = {"Hygon C86", amd_events, NULL, NULL, 0, 0},
 

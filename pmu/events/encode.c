@@ -6,6 +6,7 @@
 #include "pmu/base/bits.h"
 #include "pmu/counters/counters.h"
 #include "pmu/cpu/designs.h"
+#include "pmu/cpu/errata.h"
 #include "pmu/cpu/identity.h"
 #include "pmu/cpu/select.h"
 
@@ -59,6 +60,7 @@ static void encode_fixed(const struct pmu *pmu, const struct pmu_request *reques
     uint64_t any_thread = request->config & SELECT_ANY_THREAD;
 
     event->counters = counter;
+    event->errata = pmu_errata(&pmu->cpu, CODE(0, index + 1));
     event->config = (index < LENGTH(for_perf) ? for_perf[index] : CODE(0, index + 1)) | any_thread;
     snprintf(event->encoding, sizeof event->encoding, "fixed=%u%s", index,
              any_thread ? ",any" : "");
@@ -120,11 +122,14 @@ static void encode_filter(const struct pmu *pmu, const struct pmu_request *reque
 }
 
 /* From AMD's family 17h on, the event that counts floating-point operations can add more in one
- * cycle than a single counter can take, so two counters are merged. */
+ * cycle than a single counter can take, so two counters are merged. On Zen 3 and 4 the event
+ * that counts outstanding misses gives a quarter of their number unless it is merged too. */
 static bool needs_a_pair(const struct pmu *pmu, uint64_t config)
 {
+    uint64_t event = config & CODE(0xfff, 0);
+
     return cpu_has_amd_registers(&pmu->cpu) && pmu->cpu.family >= 0x17 &&
-           (config & CODE(0xfff, 0)) == CODE(0x003, 0);
+           (event == CODE(0x003, 0) || (event == CODE(0x05f, 0) && pmu->cpu.family == 0x19));
 }
 
 static void choose_counters(const struct pmu *pmu, const struct pmu_request *request,
@@ -155,6 +160,7 @@ static void encode_general(const struct pmu *pmu, const struct pmu_request *requ
         pmu_find_constraint(pmu->cpu.design->rules, request->config);
 
     event->config = request->config;
+    event->errata = pmu_errata(&pmu->cpu, request->config);
     encode_filter(pmu, request, rule, event);
     choose_counters(pmu, request, rule, event);
     if (event->filters)

@@ -24,6 +24,7 @@ struct pmu_event {
     bool internal;         /* It is only an input of pmu_derive(), and is not reported. */
     double scale;          /* Units per count: 1, or joules for energy. */
     const char *unit;      /* "J", or NULL for a count. */
+    const char *errata;    /* The IDs of the vendor's errata that affect it, or NULL. */
     bool is_msr;           /* It is read with RDMSR, and not from a counter. */
     uint64_t config;       /* The event select without ring and enable bits, as perf's `config`. */
     uint64_t filter;       /* The value for its filter MSR, as perf's `config1`. */

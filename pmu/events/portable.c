@@ -5,6 +5,8 @@
 
 #include "pmu/base/bits.h"
 #include "pmu/base/msr_numbers.h"
+#include "pmu/counters/counters.h"
+#include "pmu/cpu/errata.h"
 #include "pmu/cpu/feature_bits.h"
 #include "pmu/cpu/identity.h"
 #include "pmu/cpu/select.h"
@@ -91,6 +93,8 @@ void pmu_resolve_portable(const struct pmu *pmu, enum pmu_portable which, struct
     } else if (code) {
         pmu_encode(pmu, &(struct pmu_request){.config = code}, event);
         event->counters |= fixed;
+        if (fixed & usable_counters(pmu)) /* It goes there by preference. */
+            event->errata = pmu_errata(&pmu->cpu, CODE(0, lowest_bit(fixed) - FIRST_FIXED + 1));
     } else if (fixed && !cpu_has_amd_registers(&pmu->cpu)) {
         pmu_encode(pmu, &(struct pmu_request){.counters = fixed}, event);
     } else if (which == EVENT_REF_CYCLES && cpu_has_amd_registers(&pmu->cpu) &&

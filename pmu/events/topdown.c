@@ -53,6 +53,8 @@ size_t pmu_resolve_topdown(const struct pmu *pmu, struct pmu_event *out)
 
     if (!problem && !formula)
         problem = "no top-down formula is known for this core";
+    if (!problem && pmu->sibling_is_busy)
+        problem = "the core's other thread is busy, and takes some of its slots";
     if (!problem)
         inputs = resolve_inputs(pmu, formula, out + PMU_SHARES);
     for (size_t i = 0; i < inputs; i++)

@@ -38,6 +38,7 @@ struct encoding {
     uint8_t fixed;                        /* One more than its fixed counter's index, or 0. */
     uint8_t filters;
     uint8_t alone, has_filter;
+    uint32_t errata; /* The offset of their IDs, or 0. */
 };
 
 extern const struct table pmu_event_table __attribute__((visibility("hidden")));
@@ -120,6 +121,8 @@ static void encode(const struct pmu *pmu, const struct encoding *found, struct p
         LATENCY_FILTER)
         pmu_absent(event, "load latency events are made for PEBS sampling, not for counting");
     pmu_encode(pmu, &request, event);
+    if (found->errata)
+        event->errata = at(found->errata);
 }
 
 void pmu_resolve_vendor(const struct pmu *pmu, const char *name, struct pmu_event *event)

@@ -6,6 +6,7 @@
 
 #include "pmu/base/bits.h"
 #include "pmu/base/msr_numbers.h"
+#include "pmu/counters/fence.h"
 #include "pmu/cpu/designs.h"
 #include "pmu/cpu/feature_bits.h"
 #include "pmu/cpu/identity.h"
@@ -17,8 +18,9 @@
 #define SPEEDSTEP_ON BIT(16)
 #define TURBO_DISENGAGED BIT(32)
 #define AMD_BOOST_OFF BIT(25)
-#define AMD_LFENCE_SERIALISES BIT(1)
 #define HWP_PACKAGE_CONTROL BIT(42)
+#define OUT_OF_BAND_CONTROL (BIT(8) | BIT(18))
+#define FREQUENCY_DELAY_MS 5 /* The longest that Linux waits for a change of frequency. */
 
 struct setter {
     const struct pmu_hw *hw;
@@ -103,11 +105,22 @@ static bool request_by_hwp(const struct setter *setter, bool max)
                          max ? field(levels, 7, 0) : field(levels, 15, 8), HWP_PACKAGE_CONTROL);
 }
 
+/* Any request above the turbo activation ratio is taken as one for full turbo, and firmware often
+ * sets that ratio below the base ratio. 0 means that there is no such threshold. */
+static uint64_t below_turbo(const struct setter *setter, uint64_t ratio)
+{
+    uint64_t activation;
+
+    if (!pmu_read(setter->hw, INTEL_TURBO_ACTIVATION, &activation) || !field(activation, 7, 0))
+        return ratio;
+    return ratio < field(activation, 7, 0) ? ratio : field(activation, 7, 0);
+}
+
 /* Requests a frequency through SpeedStep. If turbo is turned off in the firmware's set-up, CPUID
  * does not show it, and it stays off. */
 static bool request_by_ratio(const struct setter *setter, bool max)
 {
-    bool turbo = max && cpu_has(setter->cpu, HAS_TURBO);
+    bool has_turbo = cpu_has(setter->cpu, HAS_TURBO), turbo = max && has_turbo;
     uint64_t ratios, ratio;
 
     if (!get(setter, turbo ? INTEL_TURBO_RATIOS : INTEL_PLATFORM_INFO, &ratios))
@@ -115,8 +128,10 @@ static bool request_by_ratio(const struct setter *setter, bool max)
     ratio = turbo ? field(ratios, 7, 0) : field(ratios, 15, 8);
     if (!ratio)
         return refuse(setter, "the processor does not state that ratio");
+    uint64_t request =
+        has_turbo && !max ? below_turbo(setter, ratio) << 8 | TURBO_DISENGAGED : ratio << 8;
     return set(setter, INTEL_MISC_ENABLE, SPEEDSTEP_ON, SPEEDSTEP_ON) &&
-           set(setter, INTEL_PERF_CONTROL, 0xff00 | TURBO_DISENGAGED, ratio << 8);
+           set(setter, INTEL_PERF_CONTROL, 0xff00 | TURBO_DISENGAGED, request);
 }
 
 /* Hardware-controlled P-states (HWP) are turned on only as a last resort, because nothing but a
@@ -124,8 +139,13 @@ static bool request_by_ratio(const struct setter *setter, bool max)
 static bool set_intel_frequency(const struct setter *setter, bool max)
 {
     bool has_hwp = cpu_has(setter->cpu, HAS_HWP);
-    uint64_t hwp = 0;
+    uint64_t hwp = 0, management;
 
+    /* A server's management controller may own the frequency. Requests then read back, and are
+     * ignored. */
+    if (pmu_read(setter->hw, INTEL_POWER_MANAGEMENT, &management) &&
+        management & OUT_OF_BAND_CONTROL)
+        return refuse(setter, "the platform controls the frequency by itself (MSR 0x1aa)");
     if (has_hwp && !get(setter, INTEL_HWP_ENABLE, &hwp))
         return false;
     setter->control->until_reset = has_bit(hwp, 0) && !setter->hwp_was_on;
@@ -183,20 +203,6 @@ static void apply(const struct setter *setter, bool (*action)(const struct sette
         pmu_restore_to(setter->hw, setter->undo, mark);
 }
 
-/* On AMD before Zen 3, LFENCE does not wait for earlier instructions until an operating system
- * sets a bit, so the read of a counter could overtake the code that it measures. Families 0Fh and
- * 11h always wait, and under a hypervisor the host has set the bit. */
-static bool lfence_may_not_wait(const struct pmu_hw *hw, const struct pmu *pmu)
-{
-    const struct pmu_cpu *cpu = &pmu->cpu;
-    uint64_t config;
-
-    return pmu->proved && cpu_has_amd_registers(cpu) && !cpu->emulated && !cpu->hypervisor &&
-           cpu->family >= 0x10 && cpu->family != 0x11 &&
-           !has_bit(pmu_leaf(hw, 0x80000021, 0).eax, 2) &&
-           !(pmu_read(hw, AMD_DECODE_CONFIG, &config) && config & AMD_LFENCE_SERIALISES);
-}
-
 size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           enum pmu_prefetch prefetch, enum pmu_frequency frequency,
                           struct pmu_control out[PMU_MAX_CONTROLS], struct pmu_undo *undo)
@@ -215,11 +221,23 @@ size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
         apply(&setter, set_frequency, max);
         setter.control++;
     }
-    if (lfence_may_not_wait(hw, pmu)) {
+    if (pmu_lfence_may_not_wait(hw, pmu)) {
         *setter.control = (struct pmu_control){.name = "lfence", .wanted = "serialising"};
         setter.control->applied =
             set(&setter, AMD_DECODE_CONFIG, AMD_LFENCE_SERIALISES, AMD_LFENCE_SERIALISES);
         setter.control++;
     }
     return (size_t)(setter.control - out);
+}
+
+void pmu_wait_for_controls(const struct pmu_hw *hw, const struct pmu_control *controls,
+                           size_t count, uint64_t ticks_per_ms)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!controls[i].applied || strcmp(controls[i].name, "frequency") != 0)
+            continue;
+        uint64_t start = hw->read_tsc(hw);
+        while (hw->read_tsc(hw) - start < FREQUENCY_DELAY_MS * ticks_per_ms)
+            hw->spin(hw, 1000);
+    }
 }

@@ -25,4 +25,9 @@ size_t pmu_apply_controls(const struct pmu_hw *hw, const struct pmu *pmu,
                           enum pmu_prefetch prefetch, enum pmu_frequency frequency,
                           struct pmu_control out[PMU_MAX_CONTROLS], struct pmu_undo *undo);
 
+/* Keeps the core busy until a new frequency has had time to arrive. Until it starts to change, the
+ * old one looks just as steady. */
+void pmu_wait_for_controls(const struct pmu_hw *hw, const struct pmu_control *controls,
+                           size_t count, uint64_t ticks_per_ms);
+
 #endif

@@ -16,6 +16,22 @@
 #define PCI_REPORTED_TEMPERATURE (PCI_NORTHBRIDGE_3 | 0xa4)
 #define SMN_REPORTED_TEMPERATURE 0x59800
 
+/* In Intel's thermal status registers, each even bit says that something is happening now. The odd
+ * bit above it is a log: it stays set until a 0 is written to it, and writing a 1 does nothing. */
+#define HEAT_NOW BIT(0)
+#define HEAT_LOG BIT(1)
+#define POWER_NOW BIT(10)
+#define POWER_LOG BIT(11)
+#define ALL_LOGS 0xaaaa
+#define PACKAGE_SHIFT 16
+
+static void take_status(uint64_t status, unsigned shift, struct pmu_sensors *sensors)
+{
+    sensors->throttled |= (status & HEAT_NOW) != 0;
+    sensors->power_limited |= (status & POWER_NOW) != 0;
+    sensors->logs |= (uint32_t)(status & ALL_LOGS) << shift;
+}
+
 static void read_intel_heat(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
                             struct pmu_sensors *sensors)
 {
@@ -25,10 +41,10 @@ static void read_intel_heat(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
         !has_bit(status, 31))
         return;
     sensors->has_throttling = true;
-    sensors->throttled = has_bit(status, 0);
+    take_status(status, 0, sensors);
     if (cpu_has(cpu, HAS_PACKAGE_THERMOMETER) &&
         pmu_read(hw, INTEL_PACKAGE_THERMAL_STATUS, &package))
-        sensors->throttled |= has_bit(package, 0);
+        take_status(package, PACKAGE_SHIFT, sensors);
     /* The sensor gives the degrees below a limit. The oldest cores do not report that limit. */
     if (pmu_read(hw, INTEL_TEMPERATURE_TARGET, &target) && field(target, 23, 16)) {
         sensors->has_temperature = true;
@@ -91,4 +107,32 @@ void pmu_read_sensors(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu
         read_intel_heat(hw, &pmu->cpu, sensors);
     else if (cpu_has_amd_registers(&pmu->cpu))
         read_amd_heat(hw, &pmu->cpu, sensors);
+}
+
+void pmu_sensors_begin(const struct pmu_hw *hw, const struct pmu *pmu, struct pmu_sensors *before)
+{
+    const uint64_t ours = HEAT_LOG | POWER_LOG;
+
+    pmu_read_sensors(hw, pmu, before);
+    uint64_t core = before->logs & ALL_LOGS, package = before->logs >> PACKAGE_SHIFT;
+    if (core & ours)
+        hw->write_msr(hw, INTEL_THERMAL_STATUS, core & ~ours);
+    if (package & ours)
+        hw->write_msr(hw, INTEL_PACKAGE_THERMAL_STATUS, package & ~ours);
+    if ((core | package) & ours)
+        pmu_read_sensors(hw, pmu, before);
+}
+
+/* A log that could not be cleared says nothing about this stretch of time. */
+void pmu_sensors_end(const struct pmu_hw *hw, const struct pmu *pmu,
+                     const struct pmu_sensors *before, struct pmu_sensors *after)
+{
+    pmu_read_sensors(hw, pmu, after);
+    uint32_t fresh = after->logs & ~before->logs;
+    fresh |= fresh >> PACKAGE_SHIFT;
+    after->throttled |= before->throttled || fresh & HEAT_LOG;
+    after->power_limited |= before->power_limited || fresh & POWER_LOG;
+    after->has_activity &= before->has_activity;
+    after->aperf -= before->aperf;
+    after->mperf -= before->mperf;
 }

@@ -25,7 +25,10 @@ static void print_name(const struct pmu_portable_name *entry)
 static struct pmu ideal_core(const struct pmu_model *model)
 {
     struct pmu pmu = {
-        .cpu = {.maker = model->maker, .family = model->family, .design = model->design},
+        .cpu = {.maker = model->maker,
+                .family = model->family,
+                .model = model->first,
+                .design = model->design},
         .general = ANY_GENERAL,
         .fixed = ANY_GENERAL,
         .select_bits = UINT64_MAX,
@@ -37,6 +40,20 @@ static struct pmu ideal_core(const struct pmu_model *model)
         pmu.cpu.features[i] = UINT32_MAX;
     pmu.joules_per_count = zen || cpu_has_trait(&pmu.cpu, HAS_ENERGY);
     return pmu;
+}
+
+static void print_errata(const struct pmu *pmu)
+{
+    struct pmu_event events[PMU_MAX_GROUP];
+    const char *comma = "";
+
+    for (size_t i = 0; i < PMU_PORTABLE_EVENTS; i++) {
+        pmu_resolve(pmu, pmu_portable_names[i].name, events);
+        if (events->errata) {
+            printf("%s\"%s\":\"%s\"", comma, pmu_portable_names[i].name, events->errata);
+            comma = ",";
+        }
+    }
 }
 
 static void print_model(const struct pmu_model *model)
@@ -55,6 +72,8 @@ static void print_model(const struct pmu_model *model)
             comma = ",";
         }
     }
+    printf("},\"errata\":{");
+    print_errata(&pmu);
     printf("}}");
 }
 

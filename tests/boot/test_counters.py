@@ -20,8 +20,8 @@ PORTABLE = {
                     "uops": 0x02c2},
     "lunarlake-e": {**INTEL, "l1d-misses": 0x40d1, "l2-misses": 0x80d1, "dtlb-misses": 0x0e08,
                     "uops": 0x00c2},
-    "zen5": {"branches": 0x00c2, "branch-misses": 0x00c3, "llc-misses": 0x4843, "loads": 0x0129,
-             "stores": 0x0229, "l1d-misses": 0xc860, "l2-misses": 0x0864, "dtlb-misses": 0xf045,
+    "zen5": {"branches": 0x00c2, "branch-misses": 0x00c3, "llc-misses": 0x4843, "loads": 0x0529,
+             "stores": 0x0629, "l1d-misses": 0xe060, "l2-misses": 0x0864, "dtlb-misses": 0xf045,
              "uops": 0x00c1},
 }
 

@@ -1,14 +1,11 @@
-/* The model's CPUID leaves: storing them, reading a dump, and what they say of the TSC. */
+/* The model's CPUID leaves: storing them, and what they say of the TSC. */
 #include "state.h"
 
 #include <assert.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define MHZ UINT64_C(1000000)
 
-static bool has_subleaves(uint32_t number)
+bool has_subleaves(uint32_t number)
 {
     static const uint32_t indexed[] = {4,    7,    0xb,  0xd,        0xf,        0x10,      0x12,
                                        0x14, 0x17, 0x18, 0x1d,       0x1f,       0x20,      0x23,
@@ -47,34 +44,6 @@ void store_leaf(struct model *model, uint32_t number, uint32_t subleaf, struct p
     model->leaves[i].leaf = number;
     model->leaves[i].subleaf = subleaf;
     model->leaves[i].value = value;
-}
-
-/* A line holds six numbers: leaf, sub-leaf and the four registers. */
-static void load_line(struct model *model, char *line)
-{
-    uint32_t numbers[6];
-
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        line = strstr(line, "0x");
-        if (!line)
-            return;
-        numbers[i] = (uint32_t)strtoul(line, &line, 16);
-    }
-    if (has_subleaves(numbers[0]) || numbers[1] == 0)
-        store_leaf(model, numbers[0], numbers[1],
-                   (struct pmu_cpuid){numbers[2], numbers[3], numbers[4], numbers[5]});
-}
-
-bool load_dump(struct model *model, const char *path)
-{
-    FILE *file = fopen(path, "r");
-    char line[200];
-
-    if (!file)
-        return false;
-    while (fgets(line, sizeof line, file))
-        load_line(model, line);
-    return fclose(file) == 0 && model->leaf_count > 0;
 }
 
 /* Skylake clients and some servers do not report their crystal. */

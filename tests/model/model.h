@@ -15,7 +15,8 @@ struct model;
 /* core2, nehalem, skylake (4 general counters), icelake, alderlake-p, alderlake-e, lunarlake-p,
  * lunarlake-e, k10, bulldozer, zen3, zen4, zen5; NULL past the last. Each has a 2.4 GHz TSC. */
 const char *model_profile_name(size_t index);
-/* `source` is a profile's name or the path of a `cpuid -r -1` dump. NULL if it is neither. */
+/* `source` is a profile's name or the path of a `cpuid -r` dump or of the image's bug report. NULL
+ * if it is none of these. PATH#N takes cpu N of the file, in place of cpu 0. */
 struct model *model_new(const char *source);
 void model_free(struct model *model);
 

@@ -76,6 +76,8 @@ static void have_intel_controls(struct model *model)
          : is_since(model, GOLDEN_COVE, GRACEMONT) ? 0x2f
                                                    : 0xf);
     have(model, modern && (power & 2), 0x1ad, turbo * 0x01010101, READ_ONLY);
+    have(model, modern, 0x1aa, 0, READ_ONLY);
+    have(model, is_since(model, HASWELL, GOLDMONT) && (power & 2), 0x64c, 0, READ_ONLY);
     have(model, hwp, HWP_ENABLE, 0, 1);
     have(model, hwp, HWP_CAPABILITIES, turbo | base << 8 | lowest << 16 | 1 << 24, READ_ONLY);
     have(model, hwp, HWP_REQUEST, 0x8000ff01, BIT(43) - 1);
@@ -132,6 +134,13 @@ static void have_amd_msrs(struct model *model)
     have(model, cppc, 0xc00102b3, 0, 0xffffffff);
 }
 
+static void have_intel_msrs(struct model *model)
+{
+    have_intel_counter_extras(model);
+    have_intel_controls(model);
+    have_intel_sensors(model);
+}
+
 void reset_plain_msrs(struct model *model)
 {
     bool amd = model->is.vendor == AMD;
@@ -142,13 +151,11 @@ void reset_plain_msrs(struct model *model)
     have(model, leaf(model, 6, 0).ecx & 1, MPERF, 0, READ_ONLY);
     have(model, leaf(model, 6, 0).ecx & 1, APERF, 0, READ_ONLY);
     have_branch_msrs(model);
-    if (amd) {
+    if (amd)
         have_amd_msrs(model);
-        return;
-    }
-    have_intel_counter_extras(model);
-    have_intel_controls(model);
-    have_intel_sensors(model);
+    else
+        have_intel_msrs(model);
+    apply_reported_msrs(model);
 }
 
 static unsigned find(const struct model *model, uint32_t msr)
@@ -232,6 +239,10 @@ bool write_plain_msr(struct model *model, uint32_t msr, uint64_t value, enum acc
 
     if (!is_reachable(model, msr, by))
         return false;
+    if (by == SOFTWARE && (msr == 0x19c || msr == 0x1b1)) { /* A 0 clears a log; a 1 keeps it. */
+        target->value &= value | ~target->writable;
+        return !(value & ~target->writable);
+    }
     if (by == SOFTWARE && (!target->writable || ((value ^ target->value) & ~target->writable)))
         return false;
     target->value = by == SOFTWARE && until_reset ? target->value | value : value;

@@ -85,6 +85,12 @@ static bool is_merged(const struct model *model, unsigned counter)
            (model->counters[counter + 1].select & SELECT_ENABLE);
 }
 
+static bool needs_merging(const struct model *model, unsigned code)
+{
+    return design_between(model, ZEN, ZEN5) &&
+           (code == 3 || (code == 0x5f && model->is.family == 0x19));
+}
+
 const char *broken_rule(const struct model *model, unsigned counter)
 {
     uint64_t config = config_of(model, counter);
@@ -97,8 +103,7 @@ const char *broken_rule(const struct model *model, unsigned counter)
         return "a fixed counter's pseudo-code is in a select";
     if (filter_msr(model, config) == 0x3f7 && has_company(model, counter))
         return "the event must be taken alone";
-    if (design_between(model, ZEN, ZEN5) && event_code(model, config) == 3 &&
-        !is_merged(model, counter))
+    if (needs_merging(model, event_code(model, config)) && !is_merged(model, counter))
         return "the event needs an even counter with the merge marker in the next";
     if (counter == 3 && model->is.has_tsx_erratum && !(plain_value(model, MSR_TSX_FORCE_ABORT) & 1))
         return "TSX microcode uses counter 3";

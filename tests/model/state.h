@@ -98,6 +98,12 @@ struct model {
         struct pmu_cpuid value;
     } leaves[512];
     unsigned leaf_count;
+    struct reported_msr {
+        uint32_t msr;
+        bool faults;
+        uint64_t value;
+    } reported[160]; /* From a bug report. */
+    unsigned reported_count;
     struct traits is;
 
     struct counter counters[COUNTER_SLOTS];
@@ -130,9 +136,11 @@ enum accessor { SOFTWARE, HARDWARE };
 /* logs.c */
 void add_to_log(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* profiles.c, cpuid.c */
+/* profiles.c, dumps.c, cpuid.c */
 bool load_profile(struct model *model, const char *name);
-bool load_dump(struct model *model, const char *path);
+bool load_dump(struct model *model, const char *source);
+void apply_reported_msrs(struct model *model);
+bool has_subleaves(uint32_t number);
 struct pmu_cpuid leaf(const struct model *model, uint32_t number, uint32_t subleaf);
 void store_leaf(struct model *model, uint32_t number, uint32_t subleaf, struct pmu_cpuid value);
 uint64_t stated_tsc_hz(const struct model *model);

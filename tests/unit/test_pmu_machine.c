@@ -211,7 +211,7 @@ TEST(prefetchers_are_switched_and_put_back)
 TEST(frequency_is_requested_in_a_way_that_can_be_undone)
 {
     become_probed("skylake");
-    assert_sets(PMU_PREFETCH_AS_FOUND, PMU_FREQUENCY_BASE, 0x199, 24 << 8);
+    assert_sets(PMU_PREFETCH_AS_FOUND, PMU_FREQUENCY_BASE, 0x199, UINT64_C(1) << 32 | 24 << 8);
     assert_sets(PMU_PREFETCH_AS_FOUND, PMU_FREQUENCY_MAX, 0x199, 36 << 8);
     assert_true(model_poke(rig.model, 0x770, 1));
     probe();

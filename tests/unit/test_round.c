@@ -77,11 +77,28 @@ static void a_reference_chain_at_half_speed_is_caught_by_the_other(void **state)
     assert_true(reduce_chain_of_adds(2).chains_disagree);
 }
 
+/* The counter moves 100 at a time, so samples of 1030 read 1000 seven times in ten. */
+static void reference_cycles_are_averaged_over_their_coarse_steps(void **state)
+{
+    static double scratch[SCRATCH_VALUES];
+    struct round round = {.aggregate = stats_median, .operations = 1};
+    struct pmu_pass pass = {.count = 1, .slots = {{.place = 32 + 2}}};
+
+    (void)state;
+    for (unsigned i = 0; i < 10; i++) {
+        bc_mailbox.pairs[i].readings[0] = (struct reading){.after = {500}};
+        bc_mailbox.pairs[i].readings[1] = (struct reading){.after = {i < 7 ? 1000 : 1100}};
+    }
+    round_reduce(&(struct counting){.pass = &pass}, 10, false, scratch, &round);
+    assert_float_equal(round.counts[0], 530, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_add_is_one_cycle_however_many_ticks_it_takes),
         cmocka_unit_test(a_reference_chain_at_half_speed_is_caught_by_the_other),
+        cmocka_unit_test(reference_cycles_are_averaged_over_their_coarse_steps),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

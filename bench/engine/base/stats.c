@@ -6,7 +6,8 @@
 
 #define MARGIN 0.01
 #define HELD_BACK 1.08
-#define COARSEST_CLOCK_STEP 50 /* Ticks: a TSC of 5 GHz that moves every 10 ns. */
+#define COARSEST_CLOCK_STEP 50    /* Ticks: a TSC of 5 GHz that moves every 10 ns. */
+#define COARSEST_CRYSTAL_STEP 250 /* Ticks: a TSC of 5 GHz over a crystal of 20 MHz. */
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -31,18 +32,28 @@ double stats_median(const double *sorted, size_t count)
     return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : MISSING;
 }
 
-double stats_median_of_ticks(const double *sorted, size_t count)
+static double mean_near_median(const double *sorted, size_t count, double step)
 {
     double median = stats_median(sorted, count), sum = 0;
     size_t near = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (__builtin_fabs(sorted[i] - median) <= COARSEST_CLOCK_STEP) {
+        if (__builtin_fabs(sorted[i] - median) <= step) {
             sum += sorted[i];
             near++;
         }
     }
     return near ? sum / (double)near : median;
+}
+
+double stats_median_of_ticks(const double *sorted, size_t count)
+{
+    return mean_near_median(sorted, count, COARSEST_CLOCK_STEP);
+}
+
+double stats_median_of_reference_cycles(const double *sorted, size_t count)
+{
+    return mean_near_median(sorted, count, COARSEST_CRYSTAL_STEP);
 }
 
 static double upper_median(const double *sorted, size_t count)

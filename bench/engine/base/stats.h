@@ -19,6 +19,8 @@ stats_aggregate *stats_aggregate_named(const char *name);
 /* Some time-stamp counters move in steps of dozens of ticks, and a median always lands on one. This
  * is the mean of the values within a step of the median, which can lie between two. */
 double stats_median_of_ticks(const double *sorted, size_t count);
+/* The same for Intel's fixed counter 2, which moves only once for each beat of the crystal. */
+double stats_median_of_reference_cycles(const double *sorted, size_t count);
 /* The narrowest pair of ranks that holds the true median with 95% confidence, whatever the
  * distribution. There is none for fewer than six values. */
 bool stats_interval(const double *sorted, size_t count, double interval[2]);

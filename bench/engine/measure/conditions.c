@@ -33,22 +33,24 @@ void conditions_open(struct conditions *conditions, const struct setup *setup,
     conditions->control_count = pmu_apply_controls(
         &port_hw, setup->pmu, job_number(setup->job, KEY_PREFETCH, 0),
         job_number(setup->job, KEY_FREQUENCY, 0), conditions->controls, &start->undo);
+    pmu_wait_for_controls(&port_hw, conditions->controls, conditions->control_count,
+                          ticks_in(setup, 1000));
     if (!setup->pmu->cpu.emulated)
         wait_for_steady_clock();
-    pmu_read_sensors(&port_hw, setup->pmu, &start->sensors);
+    pmu_sensors_begin(&port_hw, setup->pmu, &start->sensors);
 }
 
 void conditions_close(struct conditions *conditions, const struct setup *setup,
                       struct conditions_start *start)
 {
-    const struct pmu_sensors *before = &start->sensors, *sum = &conditions->sensors;
+    const struct pmu_sensors *sum = &conditions->sensors;
     struct pmu_sensors after;
 
-    pmu_read_sensors(&port_hw, setup->pmu, &after);
-    after.has_activity &= before->has_activity;
-    after.aperf += sum->aperf - before->aperf;
-    after.mperf += sum->mperf - before->mperf;
-    after.throttled |= sum->throttled || before->throttled;
+    pmu_sensors_end(&port_hw, setup->pmu, &start->sensors, &after);
+    after.aperf += sum->aperf;
+    after.mperf += sum->mperf;
+    after.throttled |= sum->throttled;
+    after.power_limited |= sum->power_limited;
     conditions->sensors = after;
     pmu_restore(&port_hw, &start->undo);
 }

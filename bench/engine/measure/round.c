@@ -3,10 +3,12 @@
 
 #include "engine/port/chain.h"
 #include "engine/port/mailbox.h"
+#include "pmu/cpu/select.h"
 
 /* Other work on the core slows the adds more than the multiplies, so this is loose. It is there to
  * catch a core on which either chain does not have the latency that it is taken to have. */
 #define CHAIN_TOLERANCE 0.15
+#define REFERENCE_COUNTER (FIRST_FIXED + 2)
 
 /* `both` holds the shorter samples and then the longer ones. It is left sorted. */
 static double difference(stats_aggregate *aggregate, double *both, unsigned samples)
@@ -29,9 +31,15 @@ static void reduce_counts(const struct counting *counting, unsigned samples, dou
         for (size_t slot = 0; slot < slots; slot++)
             scratch[slot * 2 * samples + i] = counts[slot];
     }
-    for (size_t slot = 0; slot < slots; slot++)
+    for (size_t slot = 0; slot < slots; slot++) {
+        bool is_coarse = counting->pass->slots[slot].place == REFERENCE_COUNTER &&
+                         round->aggregate == stats_median;
+
         round->counts[slot] =
-            difference(round->aggregate, scratch + slot * 2 * samples, samples) / round->operations;
+            difference(is_coarse ? stats_median_of_reference_cycles : round->aggregate,
+                       scratch + slot * 2 * samples, samples) /
+            round->operations;
+    }
 }
 
 /* Ticks per cycle. */

@@ -178,6 +178,7 @@ static void write_event(const struct measurement *m, size_t index, struct text *
     if (!event->reason[0]) {
         json_optional(out, "unit", event->unit);
         json_optional(out, "encoding", event->encoding);
+        json_optional(out, "errata", event->errata);
         json_optional(out, "counter", m->rounds.series[index].counter);
         json_optional(out, "writes", msr_events_writes(m->setup.kernel, event));
         write_readings(m, index, out);

@@ -13,6 +13,7 @@
 #include "engine/port/mailbox.h"
 #include "engine/port/plugin.h"
 #include "engine/port/tally.h"
+#include "engine/record/event_warnings.h"
 #include "engine/record/metrics.h"
 #include "pmu/machine/controls.h"
 #include "pmu/machine/sensors.h"
@@ -74,8 +75,10 @@ static void write_conditions(const struct measurement *m, struct text *out)
                             (double)sensors->mperf);
         if (sensors->has_temperature)
             json_number(out, "celsius", sensors->celsius);
-        if (sensors->has_throttling)
+        if (sensors->has_throttling) {
             json_bool(out, "throttled", sensors->throttled);
+            json_bool(out, "power_limited", sensors->power_limited);
+        }
         json_close(out, '}');
     }
     if (m->conditions.control_count == 0)
@@ -178,6 +181,10 @@ static void write_warnings(const struct measurement *m, struct text *out)
         json_string(&warnings, NULL, "another thread shared this core, which can slow a kernel");
     if (m->conditions.sensors.throttled)
         json_string(&warnings, NULL, "the core was throttled for heat");
+    if (m->conditions.sensors.power_limited)
+        json_string(&warnings, NULL, "a power limit held the core below its requested frequency");
+    if (m->outcome.ending.status == STATUS_OK)
+        event_warnings_add(m, &warnings);
     for (const struct pmu_control *at = m->conditions.controls;
          at < m->conditions.controls + m->conditions.control_count; at++) {
         error_set(&line, "%s = %s %s: %s", at->name, at->wanted,

@@ -40,27 +40,35 @@ def _spelt(encoding: Encoding) -> str:
     return f"r{encoding.config:04x}{value}"
 
 
+def _with_errata(about: str, errata: set[str]) -> str:
+    ids = sorted({one for listed in errata for one in listed.split(", ") if one})
+    return about + (f" (errata: {', '.join(ids)})" if ids else "")
+
+
 def _portable_entries(portable: list[Portable], models: list[Model] | None) -> Iterator[Entry]:
     for event in portable:
         about = event.about + (f". Also: {', '.join(event.aliases)}" if event.aliases else "")
         if models is None:
             yield Entry(event.name, "portable", about)
         elif found := {model.events[event.name] for model in models if event.name in model.events}:
-            yield Entry(event.name, " ".join(sorted(found)), about)
+            errata = {model.errata.get(event.name, "") for model in models}
+            yield Entry(event.name, " ".join(sorted(found)), _with_errata(about, errata))
 
 
 def _vendor_entries(tables: list[Table], with_encodings: bool) -> Iterator[Entry]:
     details: dict[str, dict[str, None]] = {}
     abouts: dict[str, str] = {}
+    errata: dict[str, set[str]] = {}
     for source in tables:
         for event in source.events:
             detail = _spelt(event.encoding) if with_encodings else source.name
             details.setdefault(event.name, {})[detail] = None
             abouts.setdefault(event.name, event.about)
+            errata.setdefault(event.name, set()).add(event.encoding.errata)
     for name in sorted(details):
         found = list(details[name])
         more = [f"+{len(found) - 2}"] if len(found) > 2 else []
-        yield Entry(name, " ".join(found[:2] + more), abouts[name])
+        yield Entry(name, " ".join(found[:2] + more), _with_errata(abouts[name], errata[name]))
 
 
 def _matches(entry: Entry, pattern: str) -> bool:

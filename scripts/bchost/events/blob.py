@@ -8,15 +8,15 @@ from .catalog import Encoding, Table
 HEADER = struct.Struct("<5I")
 MATCH = struct.Struct("<32sBBH4I")
 ENTRY = struct.Struct("<HH")
-ENCODING = struct.Struct("<QQHHBBBB")
+ENCODING = struct.Struct("<QQHHBBBBI4x")
 MOST = 1 << 16
 
 
-def _packed(encoding: Encoding) -> bytes:
+def _packed(encoding: Encoding, errata: int) -> bytes:
     return ENCODING.pack(encoding.config, encoding.filter or 0, encoding.counters,
                          encoding.counters_of_eight,
                          0 if encoding.fixed is None else encoding.fixed + 1, encoding.filters,
-                         encoding.alone, encoding.filter is not None)
+                         encoding.alone, encoding.filter is not None, errata)
 
 
 def pack(tables: list[Table]) -> bytes:
@@ -42,7 +42,10 @@ def pack(tables: list[Table]) -> bytes:
                                row.steppings, row.core_mask, row.core_id, len(entries), start)
                     for row in table.processors]
     texts = [add(name.encode() + b"\0", alignment=1) for name in names]
+    errata = {ids: add(ids.encode() + b"\0", alignment=1)
+              for ids in sorted({encoding.errata for encoding in encodings} - {""})}
+    packed = b"".join(_packed(encoding, errata.get(encoding.errata, 0)) for encoding in encodings)
     header = (len(names), add(struct.pack(f"<{len(texts)}I", *texts)),
-              len(matches), add(b"".join(matches)), add(b"".join(map(_packed, encodings))))
+              len(matches), add(b"".join(matches)), add(packed))
     blob[:HEADER.size] = HEADER.pack(*header)
     return bytes(blob)

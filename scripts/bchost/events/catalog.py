@@ -31,6 +31,7 @@ class Encoding(NamedTuple):
     fixed: int | None = None
     filters: int = 0  # A bitmap over Numbering.filter_msrs; 0 leaves it to the rules in pmu/.
     alone: bool = False
+    errata: str = ""  # The IDs of the vendor's errata that affect it.
 
 
 class Event(NamedTuple):

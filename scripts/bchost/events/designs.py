@@ -29,6 +29,7 @@ class Model:
     uarch: str
     product: str
     events: dict[str, str]  # The encoding of each portable event that it has.
+    errata: dict[str, str]  # The IDs of the errata that affect some of those.
 
     @property
     def names(self) -> list[str]:

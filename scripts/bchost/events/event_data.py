@@ -76,7 +76,9 @@ def _event(row: Row, numbering: Numbering) -> Event:
     if not re.fullmatch(rf"[!-~]{{1,{LONGEST_NAME}}}", name):
         raise ValueError(f"a name is up to {LONGEST_NAME} ASCII characters without spaces")
     about = " ".join(str(row.get("BriefDescription", "")).split())
-    return Event(name, _encoding(name, row, numbering), about)
+    # Files write "null" or "0" where there are none.
+    errata = ", ".join(re.findall(r"[A-Z]+\d+", str(row.get("Errata", ""))))
+    return Event(name, _encoding(name, row, numbering)._replace(errata=errata), about)
 
 
 def _uses_known_msrs(row: Row, numbering: Numbering) -> bool:
