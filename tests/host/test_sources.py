@@ -81,12 +81,12 @@ def test_a_rebuilt_object_or_library_is_linked_afresh(run, tmp_path, arguments):
 
 
 @pytest.mark.parametrize("name", ["windows.obj", "windows.o"])
-def test_an_object_for_windows_is_sent_back_for_its_source(run, tmp_path, name):
+def test_an_object_for_windows_is_known_whatever_its_name(run, tmp_path, name):
     source = write(tmp_path / "windows.c", "int answer(void) { return 42; }")
     subprocess.run(["clang", "--target=x86_64-pc-windows-msvc", "-c", source, "-o", name],
                    cwd=tmp_path, check=True)
-    outcome = run(NEEDS_ANSWER, name)
-    assert outcome.returncode == 2 and "pass its source" in outcome.stderr
+    outcome = run(f"BC_WINDOWS {NEEDS_ANSWER}", name, *QUICK, on="linux")
+    assert outcome.records.statuses == {"asks": "ok"}
 
 
 @pytest.mark.parametrize("encoding, status, said", [("utf-8-sig", 0, "a"), ("utf-16", 2, "UTF-8")])
