@@ -11,6 +11,9 @@ home = $(prefix)/lib/barecycle
 doc = $(prefix)/share/doc/barecycle
 man = $(prefix)/share/man/man1/barecycle.1
 completion = $(prefix)/share/bash-completion/completions/barecycle
+pkgconfig = $(prefix)/share/pkgconfig/barecycle.pc
+cmake = $(prefix)/share/cmake/barecycle
+headers = $(foreach name,$(notdir $(wildcard bench/include/barecycle*.h)),"$(prefix)/include/$(name)")
 
 install: setup
 	@$(SUBMAKE) -s install-files
@@ -18,7 +21,8 @@ install: setup
 # Byte code is made now, since the command never writes to its prefix.
 install-files: parts uninstall
 	umask 022 && mkdir -p "$(prefix)/bin" "$(prefix)/share/man/man1" "$(home)" "$(doc)" \
-	    "$(prefix)/share/bash-completion/completions"
+	    "$(prefix)/share/bash-completion/completions" "$(prefix)/share/pkgconfig" "$(cmake)" \
+	    "$(prefix)/include"
 	tar -c --exclude __pycache__ -C scripts barecycle bchost -C ../build parts \
 	    | tar -x --no-same-owner -C "$(home)"
 	/usr/bin/python3 -m compileall -q --invalidation-mode checked-hash \
@@ -28,11 +32,15 @@ install-files: parts uninstall
 	$(generate) notices > "$(doc)/copyright"
 	$(generate) man > "$(man)"
 	$(generate) completion > "$(completion)"
-	chmod -R u=rwX,go=rX "$(home)" "$(doc)" "$(man)" "$(completion)"
+	install -m 644 bench/include/barecycle*.h "$(prefix)/include"
+	$(generate) fill barecycle.pc > "$(pkgconfig)"
+	$(generate) fill barecycleConfig.cmake > "$(cmake)/barecycleConfig.cmake"
+	$(generate) fill barecycleConfigVersion.cmake > "$(cmake)/barecycleConfigVersion.cmake"
+	chmod -R u=rwX,go=rX "$(home)" "$(doc)" "$(man)" "$(completion)" "$(pkgconfig)" "$(cmake)"
 
 uninstall:
-	rm -rf "$(home)" "$(doc)"
-	rm -f "$(prefix)/bin/barecycle" "$(man)" "$(completion)"
+	rm -rf "$(home)" "$(doc)" "$(cmake)"
+	rm -f "$(prefix)/bin/barecycle" "$(man)" "$(completion)" "$(pkgconfig)" $(headers)
 
 deb: setup
 	rm -rf build/deb
