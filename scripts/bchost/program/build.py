@@ -17,7 +17,11 @@ from . import data, google_benchmark, link, sources
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", metavar="SOURCE", nargs="*", type=Path,
-                        help="a .c, .cc, .cpp, .S, .s, .o or .a file (default: the built-in suite)")
+                        help="a .c, .cc, .cpp, .S, .s, .o, .a, .obj or .lib file "
+                        "(default: the built-in suite)")
+    parser.add_argument("--build-dir", metavar="DIR", type=Path,
+                        help="a configured CMake or Meson build, in place of sources")
+    parser.add_argument("--target", metavar="NAME", help="the program or library in --build-dir")
     parser.add_argument("--builtin", action="store_true",
                         help="link the built-in suite beside the sources")
     parser.add_argument("--cflags", metavar="FLAGS", action="append", default=[],
@@ -72,21 +76,31 @@ class Build:
 def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) -> Iterator[Build]:
     flags = sources.split_flags("--cflags", args.cflags)
     libs = sources.split_flags("--libs", args.libs)
-    if flags and not args.sources:
+    build_dir, target = getattr(args, "build_dir", None), getattr(args, "target", None)
+    own_kernels = bool(args.sources or build_dir)
+    if target and not build_dir:
+        raise BadInput("--target needs --build-dir, the folder in which the project is built")
+    if flags and not own_kernels:
         raise BadInput("--cflags needs a source to compile; the built-in suite is already built")
     if efi or not args.sources:
         elf.import_in_background()
     parts = places.parts()
     with tempfile.TemporaryDirectory(prefix="barecycle-") as name:
         folder = Path(name)
-        objects = sources.compile_all(args.sources, flags, folder)
-        if args.builtin or not args.sources:
+        compiled = sources.Compiled(flags=[*sources.DEFAULT_FLAGS, *flags])
+        if build_dir:
+            from . import project  # Most runs are spared the time that this import takes.
+            compiled = project.load(build_dir, target, flags, efi, folder)
+        objects = compiled.objects + sources.compile_all(
+            args.sources, [*compiled.header_flags, *flags], folder, compiled.objects)
+        if args.builtin or not own_kernels:
             objects.insert(0, parts / "suite.o")
-        compiler = sources.describe_compilers(args.sources)
+        compiler = sources.describe_compilers(args.sources, compiled.compilers)
         info = link.BuildInfo(
             version=VERSION, compiler=compiler or _compiler_of(objects[0]),
-            flags=shlex.join([*sources.DEFAULT_FLAGS, *flags, *libs]),
-            default_select="*" if args.sources else "tour")
+            flags=shlex.join([*compiled.flags, *libs]),
+            default_select="*" if own_kernels else "tour")
+        libs = [*compiled.libs, *libs]
         table = events.table_object(parts, event_data, places.cache("events"))
         objects += data.objects(args, folder)
         linked = google_benchmark.adapt(
