@@ -1,6 +1,10 @@
 """Exit statuses, and the errors that end a command with one."""
 
 import enum
+import os
+import re
+import sys
+import tempfile
 
 
 class Status(enum.IntEnum):
@@ -22,3 +26,9 @@ class Unfinished(Exception):
     """The run did not reach its end."""
 
     status = Status.UNFINISHED
+
+
+def complain(message: str) -> None:
+    """Leaves out scratch folders, which are gone by now, and the number before an object's name."""
+    scratch = re.escape(os.path.join(tempfile.gettempdir(), "barecycle-")) + r"\w{8}/(\d+-)?"
+    print(f"barecycle: {re.sub(scratch, '', message)}", file=sys.stderr)

@@ -4,18 +4,17 @@ import argparse
 import errno
 import importlib
 import os
-import re
 import signal
 import sys
-import tempfile
 
 from .. import VERSION
 from ..base import disks, signals
-from ..base.errors import BadInput, Status, Unfinished
+from ..base.errors import BadInput, Status, Unfinished, complain
 
 COMMANDS = {
-    "run": "build kernels, run them in QEMU or on Linux, and print the table",
+    "run": "build kernels, run them in QEMU, on Linux or on an agent, and print the table",
     "image": "make a bootable disk image, or put the files on a stick",
+    "agent": "make the program that lets a machine take jobs over the network",
     "show": "print or export results",
     "compare": "judge two sets of results against each other",
     "annotate": "show a kernel's instructions with their figures",
@@ -54,12 +53,6 @@ def _join_flags(argv: list[str]) -> list[str]:
     return [f"{word}={next(words, '')}" if word in TAKE_FLAGS else word for word in words]
 
 
-def _complain(message: str) -> None:
-    """Leaves out scratch folders, which are gone by now, and the number before an object's name."""
-    scratch = re.escape(os.path.join(tempfile.gettempdir(), "barecycle-")) + r"\w{8}/(\d+-)?"
-    print(f"barecycle: {re.sub(scratch, '', message)}", file=sys.stderr)
-
-
 def main(argv: list[str]) -> int:
     if not argv:
         main_parser().print_help(sys.stderr)
@@ -75,7 +68,7 @@ def main(argv: list[str]) -> int:
         sys.stdout.flush()
         return status
     except (BadInput, Unfinished) as error:
-        _complain(str(error))
+        complain(str(error))
         return error.status
     except ModuleNotFoundError as error:
         print(f"barecycle: this needs the package python3-{error.name}", file=sys.stderr)
@@ -86,7 +79,7 @@ def main(argv: list[str]) -> int:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         full = disks.scratch_if_full() if error.errno == errno.ENOSPC else ""
-        _complain(f"{place}{full or error.strerror or error}")
+        complain(f"{place}{full or error.strerror or error}")
         return Status.BAD_INPUT
     except signals.Stopped as stop:
         return stop.status

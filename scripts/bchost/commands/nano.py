@@ -13,8 +13,9 @@ from ..views.nano import print_nano
 from ..vm import qemu
 from . import image, run as run_command
 
-ONLY_FOR_A_STICK = ["size", "sign", "force"]
-ONLY_FOR_A_RUN = ["on", "output", "repeat", *run_command.PLATFORM_OPTIONS]
+ONLY_FOR_A_STICK = ["size", "force"]
+ONLY_FOR_A_RUN = ["on", "output", "repeat",
+                  *(option for option in run_command.PLATFORM_OPTIONS if option != "sign")]
 LINUX_STEPS = 40_000  # Linux's default for `steps` is too small for the usual 1000 copies.
 
 
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = group.add_mutually_exclusive_group()
     where.add_argument("--image", metavar="FILE", type=Path, help="write a disk image")
     image.add_stick_arguments(group, where)
-    parser.set_defaults(spell_out=options.spell_out, on=None)
+    parser.set_defaults(spell_out=options.spell_out, on=None, watch=False, lab=None)
     # Debugging information would hold scratch paths, so every build would get a new id.
     parser.set_defaults(builtin=False, cflags=["-g0"], libs=[], event_data=[])
 
@@ -47,9 +48,11 @@ def _fit_machine(args: argparse.Namespace, rows: list[options.Row]) -> None:
     args.on = args.on or "qemu"
     if args.on == "qemu":
         cores = args.cores = args.cores or min(max(qemu.Machine.cores, needed), MOST_CORES)
-    else:
+    elif args.on == "linux":
         cores = os.sysconf("SC_NPROCESSORS_CONF")
         args.settings.insert(0, f"steps={LINUX_STEPS}")
+    else:
+        return  # Only the agent's machine knows its cores.
     if needed > cores:
         raise highest.blame(f"-cpu {needed - 1}: the machine has cores 0 to {cores - 1}")
 

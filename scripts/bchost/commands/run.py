@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from .. import results
+from .. import platforms, results
 from ..base import disks
 from ..base.errors import BadInput, Status, Unfinished
-from ..platforms import PLATFORMS, emulator, image
+from ..platforms import PLATFORMS, emulator, image, remote
 from ..program import build
 from ..results import lines, run_folder
 from ..views.table import add_all_option, print_table
@@ -27,12 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_source_arguments(parser)
     build.add_plan_arguments(parser)
     add_place_arguments(parser)
+    parser.add_argument("--sign", metavar=("KEY", "CERT"), nargs=2, type=Path,
+                        help="sign the image, for an agent under Secure Boot")
+    parser.add_argument("--watch", action="store_true",
+                        help="run again whenever a source is saved, and show the change")
+    parser.add_argument("--lab", metavar="FILE", type=Path,
+                        help="run on a labgrid environment's targets; --on NAME,... picks some")
     add_all_option(parser)
 
 
 def add_place_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--on", choices=list(PLATFORMS), default="qemu",
-                        help="where to run (default: qemu)")
+    parser.add_argument("--on", metavar="WHERE",
+                        help="qemu (the default), linux, or the HOST[:PORT] of an agent")
     parser.add_argument("-o", "--output", metavar="DIR", type=Path,
                         help="the folder for the run's files (default: a new one in "
                         "~/.local/state/barecycle/results)")
@@ -44,17 +50,40 @@ def add_place_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, show: Show | None = None) -> int:
     show = show or partial(print_table, everything=args.all)
-    _check_options(args)
-    with run_folder.held(args.output) as folder, _prepared(args) as measure:
+    if args.lab:
+        return _run_in_lab(args)
+    args.on = "qemu" if args.on is None else args.on
+    _check_options(args, platforms.named(args.on), f"--on {args.on}")
+    platforms.named(args.on).check_options(args)
+    if args.watch:
+        from . import watch  # Only this way of running needs the modules of compare.
+
+        return watch.run_at_each_save(args, partial(_run_into, args, show))
+    with run_folder.held(args.output) as folder:
+        return _run_into(args, show, folder)
+
+
+def _run_in_lab(args: argparse.Namespace) -> int:
+    from . import lab  # Only this way of running needs processes and templates.
+
+    _check_options(args, remote, "--lab")
+    names = lab.chosen_targets(args)
+    with run_folder.held(args.output) as folder, \
+            build.build(args, efi=True, event_data=args.event_data) as built:
+        plan = built.checked_plan(args.plan, [*args.settings, *UNATTENDED])
+        return lab.measure(args, names, built, plan, folder)
+
+
+def _run_into(args: argparse.Namespace, show: Show, folder: Path) -> int:
+    with _prepared(args) as measure:
         run_folder.clear(folder)
         return _measure_and_report(measure, folder, args.repeat, show)
 
 
-def _check_options(args: argparse.Namespace) -> None:
+def _check_options(args: argparse.Namespace, platform: platforms.Platform, where: str) -> None:
     for option in PLATFORM_OPTIONS:
-        if option not in PLATFORMS[args.on].OPTIONS and getattr(args, option) is not None:
-            raise BadInput(f"--{option.replace('_', '-')} has no meaning with --on {args.on}")
-    PLATFORMS[args.on].check_options(args)
+        if option not in platform.OPTIONS and getattr(args, option) is not None:
+            raise BadInput(f"--{option.replace('_', '-')} has no meaning with {where}")
 
 
 @contextlib.contextmanager
@@ -65,7 +94,7 @@ def _prepared(args: argparse.Namespace) -> Iterator[Measure]:
         with image.prepared(args, settings) as measure:
             yield measure
         return
-    platform = PLATFORMS[args.on]
+    platform = platforms.named(args.on)
     with build.build(args, efi=platform.BOOTS_IMAGE, event_data=args.event_data) as built:
         yield partial(platform.run, args, built, built.checked_plan(args.plan, settings))
 

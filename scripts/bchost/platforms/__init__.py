@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..program.build import Build
-from . import emulator, linux
+from . import emulator, linux, remote
 
 
 class Platform(Protocol):
@@ -24,5 +24,9 @@ class Platform(Protocol):
         """Runs the plan, and leaves the run's files in `folder` even if it raises Unfinished."""
 
 
-# By the value of --on.
-PLATFORMS: dict[str, Platform] = {"qemu": emulator, "linux": linux}
+# By the value of --on. Any other value is the name or address of a machine with an agent.
+PLATFORMS: dict[str, Platform] = {"qemu": emulator, "linux": linux, "HOST": remote}
+
+
+def named(on: str) -> Platform:
+    return PLATFORMS.get(on, remote)

@@ -1,0 +1,66 @@
+"""`--on HOST[:PORT]`: runs the UEFI application on a machine that has booted the agent."""
+
+import argparse
+import contextlib
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..agent import keys
+from ..agent.address import Address
+from ..base.errors import BadInput
+from ..program import build
+from ..results import run_folder
+from ..stick import disk, signing
+from ..vm.boot import Progress
+from .emulator import positive
+
+if TYPE_CHECKING:  # The module imports ssl, which a run in QEMU should not wait for.
+    from ..agent.job import Order
+
+BOOTS_IMAGE = True
+OPTIONS = ["wait", "patience", "sign"]  # The emulator adds --patience, and each command --sign.
+
+# The agent speaks at least this often, unless a kernel's entry takes longer.
+SPARE_SECONDS = {"paused": 15, "off": 60}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument_group("on an agent").add_argument(
+        "--wait", metavar="SECONDS", type=positive,
+        help="how long to wait for a machine that is booting or busy (default: 15 at first, and "
+        "300 after a reset or in a lab)")
+
+
+def check_options(args: argparse.Namespace) -> None:
+    Address.parse(args.on).check()
+    keys.find()
+
+
+def make_order(args: argparse.Namespace, built: build.Build, plan: Path) -> "Order":
+    from ..agent import job, wire
+
+    efi = built.program.efi
+    if efi.stat().st_size > wire.MOST_IMAGE_BYTES:
+        raise BadInput("the image, with its data, is larger than an agent's limit of 1 GiB")
+    image = signing.signed_files(efi, *args.sign)[disk.BOOT_FILE] if args.sign else efi.read_bytes()
+    text = plan.read_bytes()
+    spare = SPARE_SECONDS["off" if re.search(rb"(?im)^network = off$", text) else "paused"]
+    return job.Order(image, text, wire.context(keys.find()),
+                     args.patience or spare + 3 * built.extent(plan)[1], args.wait)
+
+
+def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
+    from ..agent import job
+
+    def say(message: str) -> None:
+        progress.close()
+        print(f"barecycle: {message}", file=sys.stderr)
+
+    order = make_order(args, built, plan)
+    with contextlib.closing(Progress()) as progress:
+        try:
+            job.Job(order, job.Station(Address.parse(args.on), say, progress.note), folder).run()
+        finally:
+            run_folder.keep_program(built.program.elf, folder)
