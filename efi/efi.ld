@@ -67,6 +67,7 @@ SECTIONS
     }
     /* Firmware wants base relocations to be there. The image applies its own, so this is empty. */
     .reloc ALIGN(4096) : { KEEP(*(.reloc)) }
+    .sbat ALIGN(4096) : { KEEP(*(.sbat)) }
 
     . = ALIGN(4096);
     bc_image_end = .;

@@ -4,6 +4,7 @@ import argparse
 import importlib
 
 from .. import views
+from ..results import journal
 from ..views import options, table, text
 
 
@@ -16,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    for note in journal.notes(args.results, args.program):  # A boot that died may have no results.
+        text.warn(note)
     shown = options.load(args)
     if args.format == "table" and not args.output:
         table.print_table(shown, args.all)

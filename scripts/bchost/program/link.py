@@ -16,7 +16,7 @@ from . import libraries
 
 MUSL = Path("/usr/lib/x86_64-linux-musl")
 PE_SECTIONS = (".text", ".rodata", ".eh_frame", ".note.gnu.build-id", ".rela.dyn", ".tdata",
-               ".data", ".bss", ".reloc")
+               ".data", ".bss", ".reloc", ".sbat")
 LEFT_OUT = (".tbss", ".dynamic", ".dynsym", ".dynstr", ".gnu.hash", ".hash")
 PAGE = 4096
 NX_COMPAT = 0x100

@@ -161,12 +161,14 @@ EFI_STATUS efi_main(EFI_HANDLE self, EFI_SYSTEM_TABLE *system)
     alter_keyboard();
     alter_cores();
     alter_tables();
+    alter_apic();
     alter_services();
     if (!EFI_ERROR(status))
         status = real.StartImage(image, NULL, NULL);
     SAY("returned %r", status);
     SAY("left %d blocks, %d files, watchdog %d", block_count, open_files, watchdog_seconds);
     SAY("holds %d MiB", pages_held / 256);
+    report_apic();
     SAY("8259 mask %02x", legacy_mask());
     real_reset(EfiResetShutdown, EFI_SUCCESS, 0, NULL);
     return status;

@@ -20,6 +20,9 @@ void alter_files(EFI_HANDLE volume);
 void alter_keyboard(void);
 void alter_cores(void);
 void alter_tables(void);
+void alter_apic(void);
+/* Says what state the image has left the APIC in. */
+void report_apic(void);
 
 /* The HPET of QEMU's q35 machine. */
 #define HPET_REGISTER(offset) (*(volatile UINT32 *)(0xfed00000UL + (offset)))
