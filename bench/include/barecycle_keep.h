@@ -198,18 +198,42 @@ BC_INLINE_ int operator,(keeper, const T &x)
     return anything();
 }
 
-template <class T, class = typename std::enable_if<kind<T>::value != BC_IS_WORD_>::type>
+template <class T, class Bare = typename std::decay<T>::type>
+using is_float = std::integral_constant<bool, std::is_same<Bare, float>::value ||
+                                              std::is_same<Bare, double>::value>;
+
+template <class T, class = typename std::enable_if<kind<T>::value != BC_IS_WORD_ &&
+                                                   !is_float<T>::value>::type>
 BC_INLINE_ int &operator,(hider &&left, T &&x)
 {
     bc_keep_::hide(x, kind<T>());
     return left.stand_in = anything();
 }
 
+/* Nor can a reference be bound to a float that is a packed member or an element of a vector. So
+ * BC_HIDE has a second statement for floats. These let the one that does not run compile. */
+struct word_hider {};
+struct float_hider : word_hider {};
+template <class T, typename std::enable_if<is_float<T>::value, int>::type = 0>
+int &operator,(hider &&, T);
+template <class T, typename std::enable_if<kind<T>::value == BC_IS_WORD_, int>::type = 0>
+long &operator,(word_hider, T);
+template <class T, typename std::enable_if<kind<T>::value != BC_IS_WORD_ && !is_float<T>::value,
+                                           int>::type = 0>
+long &operator,(float_hider, T &&);
+
 }
 }
 
 #define BC_KEEP_(x) __asm__ volatile("" : : "r"((bc_keep_::tag<bc_keep_::keeper>(), x)))
-#define BC_HIDE_(x) __asm__ volatile("" : "+r"((bc_keep_::tag<bc_keep_::hider>(), x)))
+#define BC_AS_FLOAT_(x) (bc_keep_::tag<bc_keep_::float_hider>(), x)
+#define BC_HIDE_(x)                                                                                \
+    do {                                                                                           \
+        if (__builtin_classify_type(BC_AS_FLOAT_(x)) == __builtin_classify_type(1.0))              \
+            __asm__ volatile("" : "+v"(BC_AS_FLOAT_(x)));                                          \
+        else                                                                                       \
+            __asm__ volatile("" : "+r"((bc_keep_::tag<bc_keep_::hider>(), x)));                    \
+    } while (0)
 
 #endif
 

@@ -14,7 +14,9 @@ COMMON = """
     typedef struct { char a[3], b; } odd;
     typedef struct { unsigned flag : 3; } bits;
     typedef struct __attribute__((packed)) { char a; double b; } tight;
-    void packed(tight *t) { BC_KEEP(t->b); BC_HIDE(*t); }
+    void packed(tight *t) { BC_KEEP(t->b); BC_HIDE(*t); BC_HIDE(t->b); }
+    typedef float lanes __attribute__((vector_size(16)));
+    void element(lanes *v) { BC_HIDE((*v)[1]); }
     large make(void);
     #define FREE(name, type) void free_##name(type x) { BC_HIDE(x); BC_KEEP(x); }
     FREE(int, int) FREE(char, char) FREE(pointer, void *) FREE(pair, pair)
