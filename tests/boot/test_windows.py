@@ -21,7 +21,10 @@ __declspec(dllimport) size_t strlen(const char *);
 long strtol(const char *, char **, int);
 int from_kernel(int), CreateFileW(void), in_library(int), optional(void);
 #pragma comment(linker, "/alternatename:optional=instead")
-int instead(void) { return 5; }
+#pragma comment(linker, "/alternatename:__isa_available=no_instruction_sets")
+extern int __isa_available;
+int no_instruction_sets = 0;
+int instead(void) { return __isa_available ? 5 : 0; }
 
 int calls, shared[4];
 static const char *const words[] = {"zero", "one", "three"};

@@ -80,8 +80,7 @@ def _imports(symbols: Symbols, sections: Sequence[coff.Section], provided: set[s
     users = {found.name: section.file.name for section in reversed(sections)
              for found in (symbols.behind_pointer(each)[0] for _, each, _ in section.relocations)
              if not found.section and found.name != assembly.IMAGE_BASE}
-    imports = {name: PREFIX + DECORATED.get(name, name) for name in sorted(users)}
-    missing = [name for name in imports if imports[name] not in provided]
+    missing = [name for name in sorted(users) if DECORATED.get(name, name) not in provided]
     if missing:
         raise BadInput("\n".join([
             "the Windows code needs what is not there:",
@@ -90,17 +89,19 @@ def _imports(symbols: Symbols, sections: Sequence[coff.Section], provided: set[s
             *(hint for start, hint in HINTS.items() if any(n.startswith(start) for n in missing)),
             "Pass the .obj or static .lib that defines it, or define it beside your kernels, "
             f"as in: BC_WINDOWS int {PREFIX}NAME(int x) {{ ... }}"]))
-    return imports
+    return {name: PREFIX + DECORATED.get(name, name) for name in users}
 
 
 def convert(paths: Sequence[Path], elf_objects: Sequence[Path], folder: Path) -> list[Path]:
     """The objects to link in place of `paths`. `elf_objects` are the kernels that call them."""
     runtime = places.parts() / "windows.o"
     files = [coff.read(path) for path in paths]
-    symbols = Symbols(files)
+    provided = {name.removeprefix(PREFIX) for name in _elf_names([runtime, *elf_objects])[0]
+                if name.startswith(PREFIX)}
+    symbols = Symbols(files, provided)
     exports = _exports(symbols, _elf_names(elf_objects)[1] if elf_objects else set())
     sections = symbols.reachable(exports.values())
-    imports = _imports(symbols, sections, _elf_names([runtime, *elf_objects])[0],
+    imports = _imports(symbols, sections, provided,
                        {name: dll for file in files for name, dll in file.imports.items()})
     writer = assembly.Writer(symbols, sections, imports, folder / "windows.bin")
     out = folder / "windows.o"

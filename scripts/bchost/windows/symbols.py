@@ -1,6 +1,6 @@
 """Finds what each name in Windows code stands for, and which sections the kernels can reach."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ..base.errors import BadInput
 from . import coff
@@ -20,7 +20,9 @@ def _is_kept_unasked(section: Section) -> bool:
 class Symbols:
     """Every object file is linked, and those members of libraries that define a needed name."""
 
-    def __init__(self, files: Sequence[coff.File]) -> None:
+    def __init__(self, files: Sequence[coff.File], outside: Collection[str]) -> None:
+        """The names in `outside` are defined elsewhere, so they need no default."""
+        self.outside = outside
         self.objects: list[Object] = []
         self.defined: dict[str, Symbol] = {}
         self.defaults: dict[str, Symbol] = {}
@@ -41,7 +43,8 @@ class Symbols:
     def _add(self, file: Object) -> list[str]:
         """Returns the names that the file needs."""
         self.objects.append(file)
-        self.defaults = file.defaults | self.defaults
+        for name in file.defaults.keys() - self.outside:
+            self.defaults.setdefault(name, file.defaults[name])
         for symbol in file.definitions:
             self.defined[symbol.name] = _choose(self.defined.get(symbol.name, symbol), symbol)
         return [*file.required, *(each.name for each in file.defaults.values()),
