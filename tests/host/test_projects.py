@@ -5,6 +5,9 @@ import subprocess
 import pytest
 from conftest import Records
 
+from bchost.base.errors import BadInput
+from bchost.program import compiler, project
+
 QUICK = ["--set", "rounds=1", "--events", "none"]
 
 SOURCES = {
@@ -197,6 +200,14 @@ def test_targets_are_offered_and_a_library_serves_other_kernels(barecycle, tmp_p
     write(source, {"value.c": "nonsense"})
     done = barecycle("image", "--build-dir", "my build", "--target", "kernels", "-o", "stick.img")
     assert done.returncode == 2 and "the project's own build" in done.stderr
+
+
+@pytest.mark.slow
+def test_the_sources_of_a_library_are_watched_even_if_it_does_not_build(tmp_path):
+    source = configure(tmp_path, "ninja", KERNEL | SMALL | {"value.c": "nonsense"})
+    with pytest.raises(BadInput, match="the project's own build"):
+        project.load(tmp_path / "my build", "kernels", [], False, tmp_path)
+    assert source / "value.c" in compiler.files_read_so_far
 
 
 @pytest.mark.slow

@@ -32,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     image.add_stick_arguments(group, where)
     parser.set_defaults(spell_out=options.spell_out, on=None, watch=False, lab=None)
     # Debugging information would hold scratch paths, so every build would get a new id.
-    parser.set_defaults(builtin=False, cflags=["-g0"], libs=[], event_data=[])
+    parser.set_defaults(builtin=False, cflags=["-g0"], libs=[], event_data=[],
+                        build_dir=None, target=None)
 
 
 def _check_options(args: argparse.Namespace, for_stick: bool) -> None:

@@ -76,9 +76,8 @@ class Build:
 def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) -> Iterator[Build]:
     flags = sources.split_flags("--cflags", args.cflags)
     libs = sources.split_flags("--libs", args.libs)
-    build_dir, target = getattr(args, "build_dir", None), getattr(args, "target", None)
-    own_kernels = bool(args.sources or build_dir)
-    if target and not build_dir:
+    own_kernels = bool(args.sources or args.build_dir)
+    if args.target and not args.build_dir:
         raise BadInput("--target needs --build-dir, the folder in which the project is built")
     if flags and not own_kernels:
         raise BadInput("--cflags needs a source to compile; the built-in suite is already built")
@@ -88,9 +87,9 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
     with tempfile.TemporaryDirectory(prefix="barecycle-") as name:
         folder = Path(name)
         compiled = sources.Compiled(flags=[*sources.DEFAULT_FLAGS, *flags])
-        if build_dir:
+        if args.build_dir:
             from . import project  # Most runs are spared the time that this import takes.
-            compiled = project.load(build_dir, target, flags, efi, folder)
+            compiled = project.load(args.build_dir, args.target, flags, efi, folder)
         objects = compiled.objects + sources.compile_all(
             args.sources, [*compiled.header_flags, *flags], folder, compiled.objects)
         if args.builtin or not own_kernels:

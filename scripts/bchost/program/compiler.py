@@ -45,7 +45,7 @@ class Unit:
     folder: Path
 
     def call(self, *arguments: str | Path) -> subprocess.CompletedProcess[bytes]:
-        name = f"./{self.source}" if str(self.source).startswith(("-", "@")) else self.source
+        name = f"./{self.source}" if str(self.source).startswith(("-", "@")) else str(self.source)
         return subprocess.run([*self.compiler, *self.flags, *arguments, name], cwd=self.folder,
                               capture_output=True, env={**os.environ, "CCACHE_DISABLE": "1"})
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from ..base import places, tools
 from ..base.errors import BadInput
 from . import cmake, libraries, meson
-from .compiler import Unit
+from .compiler import Unit, files_read_so_far
 from .google_benchmark import GOOGLES_LIBRARY
 from .sources import Compiled, compile_units
 from .targets import BuildSystem, Kind, Target, inside
@@ -204,6 +204,7 @@ def load(build_dir: Path, name: str | None, flags: Sequence[str], static: bool,
     root = _choose(system, name)
     found = Gatherer(system, root, static)
     built = [each for each in found.whole if each is not root and not _needs_compiling(each)]
+    files_read_so_far.update(unit.source for each in built for unit in each.units)
     system.build([*built, *found.generated])
     ours = [each for each in found.whole if each not in built or _calls_google_benchmark(each)]
     for each in ours:
