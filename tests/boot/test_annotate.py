@@ -61,3 +61,33 @@ def test_a_program_is_summed_up_by_function_and_its_hot_code_is_listed(run, bare
     assert re.search(rf"^{total:,} .*PROGRAM TOTALS", read, re.M)
     assert {name: int(count) for count, name in re.findall(r"^ *(\d+) .*:(light\d+)", read, re.M)} \
         == {f"light{n}": n + 1 for n in LIGHTS}
+
+
+def test_samples_in_a_shared_library_go_to_its_functions(run, barecycle, tmp_path):
+    (tmp_path / "work.c").write_text("""
+        __attribute__((noinline)) static long inner(long x)
+        { for (int i = 0; i < 999; i++) x = x * x + 1; return x; }
+        long exported(long x) { return inner(x) + 1; }""")
+    library = tmp_path / "libwork.so"
+
+    def build(*flags):
+        subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-Wl,--build-id", *flags, "-o", library,
+                        tmp_path / "work.c"], check=True)
+
+    build()
+    folder = run("long exported(long); BC_BENCH(calls) { BC_LOOP { BC_KEEP(exported(3)); } }",
+                 f"--libs={library}", "--set", "profile=yes", "--set", "rounds=1", "--set",
+                 "steps=0", on="linux").folder
+    listing = barecycle("annotate", folder, "calls").stdout
+    assert table(listing)["inner in libwork.so"] > 80
+    assert re.search(r"^inner in libwork.so:\n(.+\n)*.* imul ", listing, re.M)
+    export = barecycle("annotate", folder, "calls", "--format", "callgrind").stdout
+    assert f"ob={library}\nfl=???\nfn=inner\n" in export
+
+    subprocess.run(["strip", library], check=True)
+    name, share = next(iter(table(barecycle("annotate", folder, "calls").stdout).items()))
+    assert re.fullmatch(r"unnamed_\w+ in libwork.so", name) and share > 80
+
+    build("-O1")
+    listing = barecycle("annotate", folder, "calls").stdout
+    assert "imul" not in listing and "no file of the build that ran" in " ".join(listing.split())

@@ -73,6 +73,10 @@ class Core:
         answer = self._hw.cpuid(self._hw_address, leaf, subleaf)
         return [answer.eax, answer.ebx, answer.ecx, answer.edx]
 
+    def set_signature(self, signature):
+        """Makes it another model of processor, with the same features."""
+        library().model_set_cpuid(self._model, 1, 0, Registers(signature, *self.cpuid(1, 0)[1:]))
+
     def rdmsr(self, msr):
         """None if it faults, as for rdpmc."""
         value = c_uint64()

@@ -8,6 +8,7 @@
 #include "engine/base/random.h"
 #include "engine/inside/ending.h"
 #include "engine/inside/entropy.h"
+#include "engine/inside/freezing.h"
 #include "engine/inside/inside_port.h"
 #include "engine/inside/sampler.h"
 #include "engine/port/mailbox.h"
@@ -63,7 +64,9 @@ void bc_carry_out_order(void)
     __asm__ volatile("fnclex; fldcw %0" : : "m"(x87_control));
     bc_seed_entropy(order->seed);
     bc_sampler_prepare();
-    if (order->kernel->snippet)
+    if (order->freeze.known_chain)
+        bc_run_snippet(&bc, &bc_snippet_known_chain);
+    else if (order->kernel->snippet)
         bc_run_snippet(&bc, order->kernel->snippet);
     else
         order->kernel->body(&bc);

@@ -84,7 +84,7 @@
     .bss
     .balign 64
     label bc_reads
-    .skip READS_AFTER + VALUES_BYTES
+    .skip READS_BYTES
     label bc_saved_rax
     .skip 8
     .irp name, saved_rcx, saved_rdx, saved_rdi, saved_rsi, saved_r11, saved_rsp, resume_at, caller_rsp
@@ -165,6 +165,23 @@ stopped:
     back_to_c
     tell_plugin PLUGIN_STOP
     jmp bc_stopped
+
+/* FREEZE_TAIL_INSTRUCTIONS counts the instructions from a snippet's last to the WRMSR here. */
+    .macro write_gate value
+    mov ecx, READS(READS_GATE + GATE_MSR)
+    mov eax, READS(READS_GATE + \value)
+    mov edx, READS(READS_GATE + \value + 4)
+    wrmsr
+    .endm
+
+    label bc_start_freezing
+    write_gate GATE_OPEN
+    resume
+
+    label bc_stop_freezing
+    lfence
+    write_gate GATE_SHUT
+    jmp stopped
 
     label bc_stop_stepping
     jmp stopped

@@ -22,6 +22,12 @@
 #define READS_MSR_INDEX (READS_PMC_INDEX + 4 * READS_PMCS)
 #define READS_BEFORE (READS_MSR_INDEX + 4 * READS_MSRS)
 #define READS_AFTER (READS_BEFORE + VALUES_BYTES)
+#define READS_GATE (READS_AFTER + VALUES_BYTES)
+#define READS_BYTES (READS_GATE + 24)
+
+#define GATE_MSR 0
+#define GATE_OPEN 8
+#define GATE_SHUT 16
 
 #define VALUES_TICKS 0
 #define VALUES_PERF_COUNT 8 /* perf puts the number of values in front of them. */
@@ -41,6 +47,11 @@ struct values {
     uint64_t pmcs[READS_PMCS], msrs[READS_MSRS];
 };
 
+/* The MSR that starts and stops the counters in a cycle trace, and its two values. */
+struct gate {
+    uint64_t msr, open, shut;
+};
+
 struct reads {
     const char *start, *stop;
     const char *start_msrs, *start_pmcs, *stop_msrs, *stop_pmcs;
@@ -49,6 +60,7 @@ struct reads {
     uint64_t perf_fd, flags;
     uint32_t pmc_index[READS_PMCS], msr_index[READS_MSRS];
     struct values before, after;
+    struct gate gate;
 };
 
 #pragma GCC visibility push(hidden)
@@ -56,6 +68,7 @@ extern struct reads bc_reads;
 /* Labels. One that ends in _end is just past a chain. */
 extern const char bc_start_counters[], bc_start_perf[], bc_start_stepping[], bc_start_plugin[];
 extern const char bc_stop_perf[], bc_stop_stepping[], bc_stop_plugin[];
+extern const char bc_start_freezing[], bc_stop_freezing[];
 /* The bounds of the code of reads.S, which is left out when instructions are counted one by one. */
 extern const char bc_reads_text_start[], bc_reads_text_end[];
 extern const char bc_start_msrs_end[], bc_start_pmcs_end[], bc_stop_msrs_end[], bc_stop_pmcs_end[];

@@ -17,6 +17,7 @@ _Static_assert(READS_PMCS == PMU_MAX_PMCS && READS_MSRS == PMU_MAX_MSRS, "reads.
 _Static_assert(offsetof(struct reads, pmc_index) == READS_PMC_INDEX, "reads.h is out of date");
 _Static_assert(offsetof(struct reads, after) == READS_AFTER, "reads.h is out of date");
 _Static_assert(offsetof(struct tracer, timing) == 0, "reads.S is out of date");
+_Static_assert(sizeof(struct reads) == READS_BYTES, "reads.h is out of date");
 
 #define AREA_BYTES ((size_t)1 << 20)
 #define AREAS 5
@@ -67,6 +68,10 @@ void bc_arm(void)
     bc_reads.iterations = sample.iterations;
     bc_reads.start = order->perf_fd > 0 ? bc_start_perf : bc_start_counters;
     bc_reads.stop = order->perf_fd > 0 ? bc_stop_perf : bc_reads.stop_pmcs;
+    if (order->task == TASK_FREEZE) {
+        bc_reads.start = bc_start_freezing;
+        bc_reads.stop = bc_stop_freezing;
+    }
     if (sample.stepped) {
         bc_reads.start = order->plugin_flags ? bc_start_plugin : bc_start_stepping;
         bc_reads.stop = order->plugin_flags ? bc_stop_plugin : bc_stop_stepping;

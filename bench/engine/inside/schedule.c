@@ -3,6 +3,7 @@
 
 #include "engine/base/ticks.h"
 #include "engine/inside/chains.h"
+#include "engine/inside/freezing.h"
 #include "engine/inside/trace.h"
 #include "engine/port/chain.h"
 
@@ -151,6 +152,9 @@ bool bc_schedule(const struct reading *last, struct sample *next)
         return next_for_pilot(turn++, last, next);
     case TASK_STEP:
         return next_for_stepping(turn++, next);
+    case TASK_FREEZE:
+        *next = (struct sample){.iterations = order->iterations, .longer = order->longer};
+        return bc_prepare_freeze(turn++);
     case TASK_PROFILE:
         return next_for_profile(turn++, next);
     default:

@@ -2,7 +2,9 @@
  * handlers, so it uses no library and no vector register. */
 #include "engine/inside/trace.h"
 
+#include "engine/base/random.h"
 #include "engine/inside/inside_port.h"
+#include "engine/inside/msr_access.h"
 #include "engine/inside/reads.h"
 #include "engine/port/link.h"
 #include "engine/port/tally.h"
@@ -100,10 +102,35 @@ bool bc_on_step(uint64_t *ip)
     return true;
 }
 
+/* Recording stops first, because each branch here would push one of the kernel's out of the stack.
+ * Once the mailbox is full, later copies replace earlier ones so that all have the same chance. */
+static void copy_branch_records(const struct pmu_branch_reads *reads)
+{
+    uint64_t control = bc_rdmsr(reads->control);
+    struct profile_findings *found = &bc_mailbox.profile;
+
+    bc_wrmsr(reads->control, control & ~reads->enable);
+    uint64_t slot = found->interrupts++, seed = slot;
+    if (slot >= MAX_BRANCH_STACKS)
+        slot = next_random(&seed) % found->interrupts;
+    for (unsigned i = 0; slot < MAX_BRANCH_STACKS && i < reads->count; i++)
+        found->stacks[slot][i] = bc_rdmsr(reads->msrs[i]);
+    found->harness_start = (uintptr_t)bc_reads_text_start;
+    found->harness_end = (uintptr_t)bc_reads_text_end;
+    bc_wrmsr(reads->control, control);
+}
+
 void bc_on_profile_tick(uint64_t ip)
 {
-    if (bc_tracer.timing && bc_mailbox.order.task == TASK_PROFILE)
-        add_to_trace(ip);
+    struct profile_findings *found = &bc_mailbox.profile;
+
+    if (!bc_tracer.timing || bc_mailbox.order.task != TASK_PROFILE)
+        return;
+    if (__builtin_expect(bc_mailbox.order.branch_reads.count > 0, true))
+        copy_branch_records(&bc_mailbox.order.branch_reads);
+    add_to_trace(ip);
+    if (!is_in_program(ip) && found->foreign_count < MAX_FOREIGN_SAMPLES)
+        found->foreign[found->foreign_count++] = ip;
 }
 
 /* Optimised code keeps no frame pointers, so this goes by what a call instruction looks like. */

@@ -47,6 +47,7 @@ struct measurement *measurement_new(const struct run_case *what, const struct co
     stepping_init(&m->stepping);
     reported_init(&m->reported, setup);
     tracing_init(&m->code, setup);
+    cycle_trace_init(&m->trace, setup, &m->plan);
     versus_init(&m->versus, setup);
     if (!kernel_can_run(what->kernel, &setup->pmu->cpu, setup->machine->ring0, &why_not))
         end_case(m, STATUS_SKIPPED, why_not.message);
@@ -58,13 +59,14 @@ void measurement_free(struct measurement *m)
     versus_free(&m->versus);
     stepping_free(&m->stepping);
     tracing_free(&m->code);
+    cycle_trace_free(&m->trace);
     reported_free(&m->reported);
     rounds_free(&m->rounds, &m->plan);
     events_free(&m->plan);
     release(m);
 }
 
-/* Each phase makes at most one entry per call, and returns true if it has more to make. */
+/* Each phase makes a few entries per call at most, and returns true if it has more to make. */
 
 static bool pilot(struct measurement *m)
 {
@@ -109,10 +111,15 @@ static bool profile(struct measurement *m)
     return false;
 }
 
+static bool trace(struct measurement *m)
+{
+    return cycle_trace_advance(&m->trace, &m->setup, &m->subject, m->entries, &m->outcome);
+}
+
 static void make_entry(struct measurement *m)
 {
-    static bool (*const phases[])(struct measurement *) = {pilot, step, take_round, compare,
-                                                           profile};
+    static bool (*const phases[])(struct measurement *) = {pilot,   step,    take_round,
+                                                           compare, profile, trace};
 
     if (phases[m->phase](m)) {
         m->entries++;

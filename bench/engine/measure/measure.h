@@ -1,4 +1,5 @@
-/* Measuring one case: a pilot entry, the counting entries, the rounds, a comparison and a profile.
+/* Measuring one case: a pilot entry, the counting entries, the rounds, a comparison, a profile and
+ * a cycle trace.
  */
 #ifndef ENGINE_MEASURE_MEASURE_H
 #define ENGINE_MEASURE_MEASURE_H
@@ -9,6 +10,7 @@
 #include "engine/catalog/cases.h"
 #include "engine/catalog/cores.h"
 #include "engine/measure/conditions.h"
+#include "engine/measure/cycle_trace.h"
 #include "engine/measure/entry.h"
 #include "engine/measure/event_list.h"
 #include "engine/measure/reported.h"
@@ -19,7 +21,15 @@
 #include "engine/measure/tracing.h"
 #include "engine/measure/versus.h"
 
-enum phase { PHASE_PILOT, PHASE_STEP, PHASE_ROUNDS, PHASE_VERSUS, PHASE_PROFILE, PHASE_DONE };
+enum phase {
+    PHASE_PILOT,
+    PHASE_STEP,
+    PHASE_ROUNDS,
+    PHASE_VERSUS,
+    PHASE_PROFILE,
+    PHASE_TRACE,
+    PHASE_DONE
+};
 
 struct measurement;
 
@@ -39,6 +49,7 @@ struct measurement {
     struct reported reported;
     struct stepping stepping;
     struct code_trace code;
+    struct cycle_trace trace;
     struct versus versus;
     struct conditions conditions;
     struct case_outcome outcome;

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "engine/base/error.h"
+#include "engine/measure/blocks.h"
 #include "engine/measure/entry.h"
 #include "engine/measure/setup.h"
 #include "engine/measure/subject.h"
@@ -20,6 +21,9 @@ struct code_trace {
     struct execution *profile; /* The samples that fell on each instruction. */
     size_t profile_count;
     uint64_t profile_elsewhere; /* Those that fell outside the program. */
+    uint64_t *foreign;          /* Their addresses, sorted. */
+    size_t foreign_count;
+    struct blocks *blocks; /* NULL unless the profile is on `branches`. */
 };
 
 void tracing_init(struct code_trace *code, const struct setup *setup);

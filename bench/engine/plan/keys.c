@@ -138,6 +138,7 @@ static const struct rule rules[KEY_COUNT] = {
     [KEY_PREFETCH] = {"prefetch", "firmware", .words = "firmware, on, off"},
     [KEY_FREQUENCY] = {"frequency", "firmware", .words = "firmware, base, max"},
     [KEY_PROFILE] = {"profile", "no", "no, yes", .parse = parse_profile},
+    [KEY_TRACE] = {"trace", "no", .words = "no, cycles, end-to-end"},
     [KEY_MENU] = {"menu", "5", .parse = parse_count, 0, 3600},
     [KEY_AFTER] = {"after", "wait", .words = "wait, poweroff, reboot, exit"},
     [KEY_BOOTS] = {"boots", "1", .parse = parse_count, 1, 9999},

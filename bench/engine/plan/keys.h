@@ -26,6 +26,7 @@ enum key {
     KEY_PREFETCH,
     KEY_FREQUENCY,
     KEY_PROFILE,
+    KEY_TRACE,
     KEY_MENU, /* From here on, keys speak of the whole run. */
     KEY_AFTER,
     KEY_BOOTS,
@@ -40,6 +41,7 @@ enum key {
 /* A keyword's number is its place in its key's list of words. */
 enum { CPU_AUTO, CPU_ALL, CPU_EACH_KIND, CPU_LIST };
 enum { PROFILE_NO, PROFILE_YES, PROFILE_EVENT };
+enum { TRACE_NO, TRACE_CYCLES, TRACE_END_TO_END };
 enum { NETWORK_PAUSED, NETWORK_OFF };
 enum after { AFTER_WAIT, AFTER_POWEROFF, AFTER_REBOOT, AFTER_EXIT };
 

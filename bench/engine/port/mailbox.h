@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "engine/port/chain.h"
+#include "engine/port/findings.h"
 #include "engine/port/tally.h"
 #include "pmu/base/sizes.h"
 #include "pmu/cpu/features.h"
@@ -36,6 +37,7 @@ enum task {
     TASK_STEP,    /* Count its instructions, with the trap flag or the QEMU plugin. */
     TASK_SAMPLE,  /* One round of one pass. */
     TASK_PROFILE, /* Keep it running while interrupts note where it is. */
+    TASK_FREEZE,  /* Run a snippet for a cycle trace. */
 };
 
 /* What the engine asks of one entry. N stands for the iterations of the shorter sample. */
@@ -61,6 +63,9 @@ struct order {
     bool longer;           /* Run a snippet's longer form. */
     uint64_t steps;        /* The most traps that may be spent. */
     uint64_t plugin_flags; /* If not 0, the plugin counts, and these bits are set in RFLAGS. */
+
+    struct pmu_branch_reads branch_reads; /* For TASK_PROFILE; may be empty. */
+    struct freeze_order freeze;           /* For TASK_FREEZE, with `warm_ups` and `longer`. */
 
     struct pmu_reads reads; /* The port fills these in. */
     int perf_fd;            /* If positive, reading it stands in for RDPMC. */
@@ -138,7 +143,11 @@ struct mailbox {
     struct order order;
     struct report report;
     struct trace trace;
-    struct pair pairs[MAX_SAMPLES];
+    union { /* By the order's task. */
+        struct pair pairs[MAX_SAMPLES];
+        struct profile_findings profile;
+        struct frozen_run frozen[MAX_FROZEN_RUNS];
+    };
 } __attribute__((aligned(4096)));
 
 /* Pages of their own, away from the globals of a kernel, that are not reset between entries. */

@@ -15,6 +15,7 @@
 #include "engine/port/tally.h"
 #include "engine/record/event_warnings.h"
 #include "engine/record/metrics.h"
+#include "engine/record/profile.h"
 #include "pmu/machine/controls.h"
 #include "pmu/machine/sensors.h"
 
@@ -144,6 +145,8 @@ static void write_code(const struct measurement *m, struct text *out)
         if (!m->code.not_profiled.message[0]) {
             write_trace("samples", m->code.profile, m->code.profile_count, 1, out);
             json_integer(out, "elsewhere", (int64_t)m->code.profile_elsewhere);
+            libraries_write(&m->code, out);
+            blocks_write(m->code.blocks, out);
         }
         json_close(out, '}');
     }
@@ -192,6 +195,8 @@ static void write_warnings(const struct measurement *m, struct text *out)
                   at->detail);
         json_optional(&warnings, NULL, !at->applied || at->until_reset ? line.message : NULL);
     }
+    error_set(&line, "there is no cycle trace: %s", m->trace.absent.message);
+    json_optional(&warnings, NULL, m->trace.absent.message[0] ? line.message : NULL);
     error_set(&line, "the log keeps the first %d of the %zu bytes printed", MAX_LOG,
               m->outcome.log_bytes);
     json_optional(&warnings, NULL, m->outcome.log_bytes > MAX_LOG ? line.message : NULL);
@@ -254,6 +259,7 @@ void result_write(const struct measurement *m, struct text *out)
         if (m->versus.rival.kernel)
             versus_write(m, out);
         write_code(m, out);
+        cycle_trace_write(&m->trace, out);
     }
     if (m->outcome.ending.kind[0])
         write_fault(&m->outcome.ending, out);

@@ -8,6 +8,7 @@ from ..base.errors import BadInput
 from ..results import Case, Json, Run
 from ..results.program import Place
 from . import chain, loop, mca, ranking, trace
+from .blocks import Block
 from .disassembly import Disassembler, Instruction
 from .modules import Function
 
@@ -89,6 +90,15 @@ class Annotation:
         return sorted(totals, key=lambda total: (-total.samples * by_samples, -total.instructions))
 
     @cached_property
+    def harness(self) -> set[Function]:
+        return {total.function for total in self.functions if total.is_harness} - {self.home}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        found = map(Block.parse, self.profile.get("branches", {}).get("blocks", []))
+        return [block for block in found if self.function_at(block.start) not in self.harness]
+
+    @cached_property
     def timed(self) -> set[int]:
         """The addresses that are known to run, or failing that those that can."""
         if self.executions or self.is_snippet:
@@ -121,11 +131,11 @@ class Annotation:
                     for each in self.disassembler.instructions(total.function)]
         if self.is_cut_down:
             hot = [total.function for total in self.functions
-                   if total.function == self.home or not total.is_harness][:loop.HOT_FUNCTIONS]
+                   if total.function not in self.harness][:loop.HOT_FUNCTIONS]
             shares = {at: share for at, share in self.shares.items() if self.function_at(at) in hot}
             return self.code_at(loop.hottest(shares), hottest_first=True)
-        harness = {total.function for total in self.functions if total.is_harness} - {self.home}
-        return self.code_at({each for each in self.timed if self.function_at(each) not in harness})
+        return self.code_at({address for address in self.timed
+                             if self.function_at(address) not in self.harness})
 
     @cached_property
     def places(self) -> dict[int, Place | None]:
@@ -161,9 +171,8 @@ class Annotation:
         nothing, costs = chain.Chain(set(), 0, False), self.model.costs
         if not self.path:
             return nothing
-        found = chain.longest(self.path.instructions, [
-            costs[each.address].latency if each.address in costs else chain.rough_latency(each)
-            for each in self.path.instructions])
+        found = chain.longest(self.path.instructions,
+                              chain.latencies(self.path.instructions, costs))
         cycles = found.cycles * self.path.trips
         # Without a model to judge by, a chain of one cycle is most likely the loop's counter.
         prediction = self.model.prediction

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .dataflow import Cell, Machine, Value
 from .disassembly import Instruction
+from .mca import Cost
 
 TRIPS = 48
 LOAD_CYCLES, VECTOR_LOAD_CYCLES = 5, 7
@@ -32,6 +33,11 @@ def rough_latency(instruction: Instruction) -> int:
     slow = {"div": 15, "sqrt": 15, "mul": 3, "mov": 0}
     cycles = next((cycles for part, cycles in slow.items() if part in instruction.mnemonic), 1)
     return cycles + LOAD_CYCLES * instruction.access.loads
+
+
+def latencies(path: list[Instruction], costs: dict[int, Cost]) -> list[int]:
+    return [costs[each.address].latency if each.address in costs else rough_latency(each)
+            for each in path]
 
 
 def register_delay(instruction: Instruction, latency: int) -> int:

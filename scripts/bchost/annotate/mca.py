@@ -42,6 +42,7 @@ class Model:
     of_this_core: bool = False
     costs: dict[int, Cost] = field(default_factory=dict)
     prediction: Prediction | None = None
+    mca: "Mca | None" = None
 
 
 def newest_installed() -> str | None:
@@ -99,13 +100,17 @@ class Mca:
         return models.model_with_port(ports[0])
 
     def costs(self, instructions: list[Instruction]) -> dict[int, Cost]:
+        """Leaves out calls, for which llvm-mca charges 100 cycles."""
+        instructions = [each for each in instructions if each.mnemonic != "call"]
+        if not instructions:
+            return {}
         region, pressure = self.report([*map(source_line, instructions)], "-instruction-tables")
         rows = region["InstructionInfoView"]["InstructionList"]
         return {instruction.address: Cost(row["Latency"], row["NumMicroOpcodes"], ports)
                 for instruction, row, ports in zip(instructions, rows, pressure)}
 
     def predict(self, path: list[Instruction], trips: float) -> Prediction:
-        # llvm-mca charges 100 cycles for a call, whose target is in the path anyway.
+        """Leaves out calls too, and returns. What a call leads to is in the path."""
         path = [each for each in path if each.mnemonic not in ("call", "ret")] or path
         iterations = max(20, min(1000, SIMULATED_INSTRUCTIONS // len(path)))
         region, pressure = self.report([*map(simulated_line, path)], f"-iterations={iterations}")
@@ -145,8 +150,8 @@ def analyse(instructions: list[Instruction], trace: Trace | None, core: Json,
         return Model("llvm-mca is not installed; Debian has it in the package llvm-19")
     mca, model = choose(tool, core, mcpu)
     try:
-        if mca and instructions:
-            model.costs = mca.costs([each for each in instructions if each.mnemonic != "call"])
+        if mca:
+            model.mca, model.costs = mca, mca.costs(instructions)
         if mca and trace:
             model.prediction = mca.predict(trace.instructions, trace.trips)
     except BadInput as error:

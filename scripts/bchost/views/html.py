@@ -9,7 +9,7 @@ from ..annotate.disassembly import Disassembler
 from ..base.errors import BadInput
 from ..results import Case, Run
 from ..results.program import Program
-from . import complexity, describe, listing, plots, table, text
+from . import complexity, cycle_trace, describe, listing, plots, table, text, timeline
 
 LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.
 
@@ -53,4 +53,5 @@ def render(run: Run, everything: bool = False) -> str:
     return environment.get_template("report.html").render(
         run=run, describe=describe, complexity=complexity, plots=plots.of_job, topdown=topdown,
         contents=table.contents(run, everything, None), names=describe.Names(run),
+        cycle_trace=cycle_trace, timeline=timeline.draw,
         listings=annotated, no_more_listings=no_more)

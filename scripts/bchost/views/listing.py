@@ -12,7 +12,7 @@ from ..annotate.mca import Cost
 from ..annotate.modules import SPAN
 from ..results import Run
 from ..results.program import Place, as_written
-from . import bottleneck, describe, functions
+from . import blocks, bottleneck, describe, functions
 from .text import WIDTH, Page, cell, number
 
 SKID = ("A sample lands a little after its cause (skid), most often on the next instruction: "
@@ -134,6 +134,7 @@ def legend(annotation: Annotation) -> Iterator[str]:
 
 def add_listing(page: Page, annotation: Annotation) -> None:
     functions.add_table(page, annotation)
+    blocks.add_table(page, annotation)
     if annotation.instructions:
         add_instructions(page, annotation)
     page.gap()

@@ -2,9 +2,10 @@
 
 import decimal
 from collections.abc import Iterator
+from pathlib import Path
 
 from ..results import Case, Json, Run
-from . import text
+from . import cycle_trace, text
 
 NAMES, OPTIONS, ROW = "nano-names", "nano-options", "nano-row"
 ROW_PREFIX = "row_"
@@ -62,11 +63,23 @@ def _figure(case: Case, metric: Json, switches: list[str]) -> str:
     return figure if metric["source"] in PLAIN_SOURCES else f"{figure} ({metric['source']})"
 
 
+def _trace_lines(case: Case, switches: list[str]) -> Iterator[str]:
+    trace = cycle_trace.of_case(case)
+    if not trace:
+        yield f"# absent: {case.record['trace'].get('reason')}"
+        return
+    yield from cycle_trace.csv_lines(trace, "remove_empty_events" not in switches)
+    yield from (f"# {name}: absent ({reason})" for name, reason in trace.absent.items())
+
+
 def _lines(run: Run, case: Case) -> Iterator[str]:
     if case.status != "ok":
         yield f"# {case.status}: {case.reason}"
         return
     switches = case.record.get("notes", {}).get(OPTIONS, "").split()
+    if "trace" in case.record:
+        yield from _trace_lines(case, switches)
+        return
     replaced = {"source": "absent", "reason": "the plan's events took its place"}
     for key, name in _names(run, case, switches):
         metric = case.record["metrics"].get(key, replaced)
@@ -106,7 +119,7 @@ def render(run: Run) -> str:
                 for line in (*_heading(run, case), *_lines(run, case))) for case in cases)
 
 
-def print_nano(run: Run) -> None:
-    text.write(render(run))
+def print_nano(run: Run, path: Path | None = None) -> None:
+    text.write(render(run), path)
     for problem in run.problems:
         text.warn(problem)

@@ -1,6 +1,7 @@
 """Sweeps as plots: figures per cycle against the swept value, with the caches marked."""
 
 import base64
+import contextlib
 import io
 import warnings
 from collections.abc import Iterator
@@ -29,6 +30,20 @@ TICKS = 7
 class Plot(NamedTuple):
     caption: str
     url: str
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    # The browser draws the text, so a glyph that matplotlib lacks does not matter.
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        yield
+
+
+def as_url(figure: Any) -> str:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
 
 
 def swept_key(cases: list[Case]) -> str | None:
@@ -103,9 +118,7 @@ def draw(lines: dict[str, list[tuple[float, ...]]], x_key: str, name: str,
                       transform=axes.get_xaxis_transform())
     axes.set(xlabel=printable(x_key), ylabel=name)
     axes.legend(edgecolor="none", framealpha=0.9, fontsize=8)
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return as_url(figure)
 
 
 def cache_sizes(run: Run, case: Case) -> dict[str, int]:
@@ -132,8 +145,6 @@ def of_job(run: Run, cases: list[Case]) -> Iterator[Plot]:
             lines = series(swept, x_key, keys)
             if not lines:
                 continue
-            # The browser draws the text, so a glyph that matplotlib lacks does not matter.
-            with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-                warnings.simplefilter("ignore", UserWarning)
+            with styled():
                 url = draw(lines, x_key, name, xs, caches)
             yield Plot(f"{kernel}: {name}", url)

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass
 
 from ..results import Case, Run
-from . import complexity, describe, figures, footnotes, rivals
+from . import complexity, cycle_trace, describe, figures, footnotes, rivals
 from .sheet import Sheet, Writer
 from .text import WIDTH, Page, sheet_width, terminal_width, wants_colour, write
 
@@ -87,6 +87,7 @@ def add_run(page: Writer, run: Run, everything: bool, room: int | None = None) -
         page.gap()
         page.say(duel.title, "head")
         page.table(duel.sheet)
+    cycle_trace.add_traces(page, run, room)
     page.gap()
     for job, cases in run.jobs.items():
         prefix = f"[{job}] " * (len(run.jobs) > 1)
