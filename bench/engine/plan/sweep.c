@@ -174,8 +174,15 @@ static const char *scan_grouped(const char *at, uint64_t *value)
     return end;
 }
 
-/* 64,128 is a list, but 65,536 and 24,576 are sizes: 1 or 3 times a power of two. */
-static bool check_separators(const char *text, struct error *error)
+/* Sizes are mostly 1 or 3 times a power of two. */
+static bool is_round(uint64_t value)
+{
+    return value && value >> __builtin_ctzll(value) <= 3;
+}
+
+/* 64,128 is a list and 65,536 is one size. 16,384 could be either, so it is taken as a list, and
+ * fails this check only if `strict`. */
+static bool check_separators(const char *text, bool strict, struct error *error)
 {
     for (const char *at = text; *at; at++) {
         uint64_t value;
@@ -183,8 +190,7 @@ static bool check_separators(const char *text, struct error *error)
         if (!is_digit(*at, 10) || (at > text && !strchr(" \t.", at[-1])))
             continue;
         const char *end = scan_grouped(at, &value);
-        uint64_t odd = value ? value >> __builtin_ctzll(value) : 0;
-        if (odd == 1 || odd == 3)
+        if (is_round(value) && (strict || value >= 1000000 || !is_round(value % 1000)))
             return error_set(error,
                              "'%.*s' looks like one number; write %llu without thousands "
                              "separators, or put a space after each comma of a list",
@@ -193,13 +199,18 @@ static bool check_separators(const char *text, struct error *error)
     return true;
 }
 
+bool sweep_is_plain(const char *text, struct error *doubt)
+{
+    return check_separators(text, true, doubt);
+}
+
 bool sweep_parse(const char *text, struct sweep *sweep, struct error *error)
 {
     char item[MAX_ITEM];
     struct range range;
 
     *sweep = (struct sweep){0};
-    if (!check_separators(text, error))
+    if (!check_separators(text, false, error))
         return false;
     while (list_next(&text, item))
         if (!parse_range(item, &range, error) || !add_range(sweep, &range, error))
