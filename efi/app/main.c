@@ -242,7 +242,7 @@ static enum outcome make_report(enum after *after)
     machine_describe(&machine, &cores, true);
     report_add_machine(&report, &cores);
     if (!has_group("selftest"))
-        text_add(&report, "\nThis image has no selftest; `barecycle image --suite` adds it.\n");
+        text_add(&report, "\nThis image has no selftest; `barecycle image --builtin` adds it.\n");
     bool is_saved = report_save(&report);
     if (has_group("selftest") && run_selection("selftest", after) <= OUTCOME_FAILURES && is_saved) {
         report_add_selftest(&report, volume_highest_number(RESULTS_PATH));

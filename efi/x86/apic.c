@@ -56,13 +56,15 @@ void apic_silence(struct apic *apic, const struct pmu_hw *hw)
     if (apic->saved[SAVED_TIMER] & TIMER_BY_DEADLINE)
         hw->read_msr(hw, MSR_TSC_DEADLINE, &apic->saved_deadline);
 
-    apic_write(apic, APIC_PRIORITY, 0xe0);
     apic_write(apic, APIC_SPURIOUS, apic_read(apic, APIC_SPURIOUS) | SOFTWARE_ENABLED | 0xff);
     apic_write(apic, APIC_LVT_LINT0,
                (apic_read(apic, APIC_LVT_LINT0) & ~LVT_READ_ONLY) | APIC_MASKED);
     apic_write(apic, APIC_LVT_COUNTERS, APIC_MASKED | 0xff);
     apic_stop_timer(apic);
     apic_write(apic, APIC_DIVIDE, DIVIDE_BY_16);
+    /* This comes after LINT0 is masked, because only then does QEMU forget a request from the 8259.
+     * It would deliver one with no vector. */
+    apic_write(apic, APIC_PRIORITY, 0xe0);
 }
 
 void apic_restore(const struct apic *apic)
