@@ -27,7 +27,8 @@ def parts() -> Path:
     env = {name: value for name, value in os.environ.items() if name not in NOT_FOR_THE_PARTS}
     with open(checkout / "Makefile") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        make = [tools.find("make"), "-s", f"-j{len(os.sched_getaffinity(0))}", "parts"]
+        # Without -r, make spends a tenth of a second trying its built-in rules on every file.
+        make = [tools.find("make"), "-r", "-s", f"-j{len(os.sched_getaffinity(0))}", "parts"]
         if subprocess.run(make, cwd=checkout, env=env, stdout=sys.stderr).returncode != 0:
             raise BadInput(f"barecycle itself did not build; run `make setup` in {checkout}")
     return checkout / "build" / "parts"

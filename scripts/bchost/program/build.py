@@ -104,7 +104,8 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
         objects += data.objects(args, folder)
         linked = google_benchmark.adapt(
             parts, objects, libs, folder,
-            lambda *inputs: link.link(*inputs, table, info, folder, False).linux)
+            lambda home, files, words: link.link(home, files, words, table, info, folder,
+                                                 False).linux)
         yield Build(link.link(*linked, table, info, folder, efi), folder)
 
 
