@@ -138,15 +138,22 @@ int64_t bc_gb_next(const char *caller)
     call.finished = iterations == 0;
     call.sample_start = read_ticks();
     bc_gb_starts_clock = call.in_sample && !bc_paused;
-    if (call.in_sample && bc_paused) { /* The sample begins as the last iteration ended. */
-        bc_start_(handle);
-        bc_pause_();
-    }
+    /* A sample that begins paused must still hold the overhead that is taken off every sample. */
+    if (call.in_sample && bc_paused)
+        bc_gb_empty_sample();
     return iterations;
 }
 
+static void end_if_skipped(void)
+{
+    if (skipping.status != STATUS_OK)
+        bc_end(skipping.status, "%s", skipping.reason);
+}
+
+/* It returns only if the loop will run, which spares the compiler a path around the loop. */
 void bc_gb_begin_range(void)
 {
+    end_if_skipped();
     if (call.started)
         bc_fail(handle, "the benchmark loops over its state more than once");
     bc_gb_need = (struct bc_gb_need){.batch = 1};
@@ -157,7 +164,7 @@ int64_t bc_gb_end_range(void)
     return call.given;
 }
 
-/* The function goes on to its end, so that its tear-down runs. */
+/* The function goes on, so that its tear-down can run. */
 void bc_gb_skip(const char *message, bool is_error)
 {
     if (skipping.status != STATUS_OK)
@@ -179,8 +186,7 @@ static void call_once(void)
     bc_gb_forget_counters();
     family->call(family->owner, &(struct bc_gb_call){family->name, subject->arguments,
                                                      call.promised, 0, subject->threads});
-    if (skipping.status != STATUS_OK)
-        bc_end(skipping.status, "%s", skipping.reason);
+    end_if_skipped();
     if (!call.finished)
         bc_fail(handle, call.started ? "the benchmark left its loop early, without SkipWithError"
                                      : "the benchmark has no loop over its state");

@@ -67,7 +67,9 @@ bc_gb_turn:
 bc_gb_empty_sample:
     lea rsp, [rsp - RED_ZONE]
     call 3f
-    lea rsp, [rsp - RED_ZONE]
+    test rax, rax /* As the loop does. */
+    jnz 5f
+5:  lea rsp, [rsp - RED_ZONE]
     call 4f
     ret
 3:  save_and_stop

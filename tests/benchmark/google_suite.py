@@ -6,6 +6,7 @@ import statistics
 import sys
 
 import rig
+import verdicts
 from targets import report
 
 SOURCE = rig.ROOT / "tests/benchmark/steady.cpp"
@@ -45,4 +46,4 @@ def listing():
 
 
 if __name__ == "__main__":
-    sys.exit(int(any([report(agreement), report(listing)])))
+    sys.exit(verdicts.worst([report(agreement), report(listing)]))

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from model.harness import QUICK, TICKS_PER_INSTRUCTION, ModelledMachine
 
 SUITES = Path(__file__).parents[1] / "gbench"
 HEADER = "#include <benchmark/benchmark.h>\n"
@@ -77,6 +78,8 @@ def check_loops(records):
     assert result("typed<int,char>/two/4")["label"] == "typed<int,char>/two"
     assert result("Holder<short>/holds")["reported"] == {"value": 3}
     assert {"typed<int>/one", "ranged/again", "ranged/threads:1"} <= records.statuses.keys()
+    assert result("describes_machine")["reported"]["hz"] \
+        == pytest.approx(records[0]["clock"]["tsc_hz"], rel=0.2)
     assert "DISABLED_ranged" not in records.statuses
 
     assert {each["kernel"]: (each["status"], each["reason"]) for each in records.results
@@ -89,6 +92,7 @@ def check_loops(records):
         "goes_wrong/3": ("failed", "the benchmark left its loop early, without SkipWithError"),
         "goes_wrong/4": ("failed", "state.range(1): the benchmark has no such argument"),
         "goes_wrong/5": ("failed", "bad input"),
+        "goes_wrong/6": ("failed", "before the loop"),
         "reports_nonsense": ("failed", "bc_report: 'ratio' is nan, which is not a finite number")}
 
 
@@ -103,6 +107,22 @@ def test_loops_are_counted_and_report_their_figures_in_the_image(barecycle, run)
             if (row["kernel"], row["source"]) == ("a_kernel", "reported")] == [
         ("ratio", "0.25", ""), ("'@odd, \"name\"", "-3", ""), ("label", "", "mine")]
     assert ",label,,,,reported,'=1+1" in exported
+
+
+@pytest.mark.slow
+def test_counters_and_the_clock_stand_still_during_a_pause(run):
+    machine = ModelledMachine("skylake")
+    with machine:
+        outcome = run(SUITES / "loops.cpp", "--select", "paused,ends_paused,ranged/again",
+                      plan=QUICK + "events = cycles, instructions\nsteps = 0", env=machine.env)
+    # A lone iteration is measured against an empty sample, so the loop's own branch may be in it.
+    for kernel, fewest, most in [("ranged/again", 12, 12), ("paused", 12, 14),
+                                 ("ends_paused", 10, 12)]:
+        result = outcome.records.result(kernel)
+        assert result["metrics"]["instructions"]["source"] == "counted"
+        assert fewest <= instructions(result) <= most
+        assert result["metrics"]["ticks"]["value"] == instructions(result) * TICKS_PER_INSTRUCTION
+    assert machine.complaints() == []
 
 
 @pytest.mark.slow
@@ -165,3 +185,11 @@ def test_an_object_needs_our_header_and_is_found_in_an_archive(barecycle, root, 
               root / "build/parts/include")
     output_of("ar", "rcs", tmp_path / "suite.a", tmp_path / "ours.o")
     assert names_in(barecycle("list", "suite.a", "--format", "jsonl")) == ["loop"]
+
+
+@pytest.mark.slow
+def test_a_costly_set_up_is_repeated_less_often(run):
+    source = HEADER + """#include <unistd.h>
+        BENCHMARK([](benchmark::State &s) { usleep(300000); for (auto _ : s) getppid(); });"""
+    (result,) = run(source, "--set", "steps=0", suffix=".cpp", on="linux").records.results
+    assert len(result["metrics"]["ns"]["rounds"]) == 6

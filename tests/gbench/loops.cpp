@@ -109,12 +109,31 @@ static void keeps_registers(State &state)
 }
 BENCHMARK(keeps_registers);
 
+/* A function that calls nothing may keep its variables below the stack pointer. */
+static __attribute__((noinline)) int64_t count_in_red_zone(State &state)
+{
+    volatile int64_t counts[8] = {};
+    int64_t sum = 0;
+
+    while (state.KeepRunning())
+        counts[7] = counts[7] + 1;
+    for (int64_t count : counts)
+        sum += count;
+    return sum;
+}
+BENCHMARK([](State &state) {
+    int64_t sum = count_in_red_zone(state);
+    REQUIRE(sum == state.max_iterations);
+})->Name("keeps_red_zone");
+
 static void goes_wrong(State &state)
 {
     if (state.range(0) == 0)
         return state.SkipWithMessage("not today");
     if (state.range(0) == 1)
         return;
+    if (state.range(0) == 6)
+        state.SkipWithError("before the loop");
     for (int64_t batch = 1; state.range(0) == 2 && state.KeepRunningBatch(batch); batch++)
         NOPS(1);
     for (auto _ : state) {
@@ -125,7 +144,18 @@ static void goes_wrong(State &state)
         state.SkipWithError(std::string("bad input"));
     }
 }
-BENCHMARK(goes_wrong)->DenseRange(0, 5);
+BENCHMARK(goes_wrong)->DenseRange(0, 6);
+
+static void describes_machine(State &state)
+{
+    const benchmark::CPUInfo &cpu = benchmark::CPUInfo::Get();
+
+    for (auto _ : state)
+        NOPS(1);
+    REQUIRE(cpu.caches.at(0).type == "Data" && cpu.caches[0].size >= 16 << 10);
+    state.counters["hz"] = cpu.cycles_per_second;
+}
+BENCHMARK(describes_machine);
 
 /* What releases after 1.7 added. */
 

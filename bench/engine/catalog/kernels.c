@@ -66,13 +66,18 @@ bool kernel_can_run(const struct bc_kernel_ *kernel, const struct pmu_cpu *cpu, 
     return true;
 }
 
-/* Google Benchmark's cases are one array, in the order of their registration. */
-static uintptr_t registered_place(const struct bc_kernel_ *kernel)
+bool kernel_is_registered(const struct bc_kernel_ *kernel)
 {
     FOR_EACH_ATTRIBUTE (note, kernel, BC_NOTE_)
         if (strcmp(note->key, "family_index") == 0)
-            return (uintptr_t)kernel;
-    return 0;
+            return true;
+    return false;
+}
+
+/* Google Benchmark's cases are one array, in the order of their registration. */
+static uintptr_t registered_place(const struct bc_kernel_ *kernel)
+{
+    return kernel_is_registered(kernel) ? (uintptr_t)kernel : 0;
 }
 
 static int compare_names(const void *left, const void *right)

@@ -7,7 +7,8 @@
 #include "engine/base/error.h"
 #include "pmu/cpu/identity.h"
 
-/* Sorts the table by name, since the order in which kernels are linked varies. */
+/* Sorts the table by name, since the order in which kernels are linked varies. Google
+ * Benchmark's cases come last, in their own order. */
 void kernels_sort(void);
 size_t kernel_count(void);
 const struct bc_kernel_ *kernel_at(size_t index);
@@ -22,6 +23,8 @@ const struct bc_kernel_ *kernel_named(const char *name);
 const char *kernel_attribute(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind);
 int64_t kernel_number(const struct bc_kernel_ *kernel, enum bc_attribute_kind_ kind,
                       int64_t otherwise);
+/* Is it a case that a Google Benchmark suite registered? */
+bool kernel_is_registered(const struct bc_kernel_ *kernel);
 /* Is it a snippet with no_mem=1? */
 bool kernel_reads_in_registers(const struct bc_kernel_ *kernel);
 /* Says why not, if the kernel cannot run on this core. */

@@ -4,16 +4,20 @@
 #include <stdio.h>
 
 #include "engine/base/error.h"
+#include "engine/base/macros.h"
 #include "engine/base/memory.h"
 #include "engine/base/ticks.h"
 #include "engine/catalog/kernels.h"
 #include "engine/measure/round.h"
 #include "engine/measure/sampling.h"
+#include "engine/plan/keys.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/port.h"
 #include "pmu/passes/pass.h"
 
 #define WINDOW_SECONDS 2 /* Then the firmware gets a turn, and the user sees progress. */
+#define COSTLY_PILOT_US 500000
+#define ROUNDS_FOR_INTERVAL 6
 
 static void end_case(struct measurement *m, enum status status, const char *reason)
 {
@@ -66,13 +70,24 @@ void measurement_free(struct measurement *m)
     release(m);
 }
 
+/* A Google Benchmark case cannot say with BC_ROUNDS that its set-up is costly. */
+static void spare_rounds(struct setup *setup, uint64_t pilot_ticks)
+{
+    if (kernel_is_registered(setup->kernel) && !setup->job->settings[KEY_ROUNDS] &&
+        pilot_ticks > ticks_in(setup, COSTLY_PILOT_US))
+        setup->rounds = MIN(setup->rounds, ROUNDS_FOR_INTERVAL);
+}
+
 /* Each phase makes a few entries per call at most, and returns true if it has more to make. */
 
 static bool pilot(struct measurement *m)
 {
+    uint64_t started = read_ticks();
+
     events_schedule(&m->plan, &m->setup);
     if (entry_pilot(&m->setup, &m->subject, &m->outcome))
         tracing_note_bounds(&m->code);
+    spare_rounds(&m->setup, read_ticks() - started);
     return false;
 }
 

@@ -64,7 +64,7 @@ public:
 
         bc_gb_begin_range();
         __asm__ volatile(BENCHMARK_TURN_ : "=a"(first) : : "cc", "memory");
-        return {first, first != 0, this};
+        return {first, true, this};
     }
 
     BENCHMARK_ALWAYS_INLINE StateIterator end() { return {0, false, this}; }
