@@ -89,6 +89,21 @@ def test_a_trace_has_each_event_in_each_cycle(run, barecycle, profile):
 
 
 @slow
+def test_nano_takes_the_options_of_cycle_by_cycle(barecycle, tmp_path):
+    (tmp_path / "events").write_text("C7.01 DOUBLES\n")
+    machine = ModelledMachine("icelake")
+    with machine:
+        done = barecycle("nano", "-asm", "nop; nop", "-config", "events", "-n_measurements", "1",
+                         "-warm_up_count", "0", "-html", "-csv", env=machine.env)
+    rows = {name: totals for name, *totals in (row.split(",") for row in done.stdout.splitlines())}
+    # The NOPs that drain the front end are cut off, but for the nearest.
+    assert rows["instructions"] == [str((cycle + 1) // 3) for cycle in range(8 + 4 * 3 + 1)]
+    assert len(rows["DOUBLES"]) == len(rows["instructions"]) and len(rows) == 2
+    assert "DOUBLES" in (tmp_path / "graph.html").read_text()
+    assert machine.complaints() == []
+
+
+@slow
 @pytest.mark.parametrize("spoil, reason", [
     (lambda core: core.set_speed(2, TICKS_PER_INSTRUCTION), "the selftest failed"),
     (lambda core: core.break_msr(0x1d9, Msr.DROPS_WRITES), "refused to freeze")])

@@ -1,20 +1,23 @@
 """`barecycle nano`: nanoBench's command line, as kernels for `run` or `image`."""
 
 import argparse
+import importlib
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from ..base import elf, places
 from ..base.errors import BadInput
 from ..nano import assembly, kernels, options
 from ..platforms.emulator import MOST_CORES
-from ..views.nano import print_nano
+from ..results import Run
+from ..views import nano as view, text
 from ..vm import qemu
 from . import image, run as run_command
 
 ONLY_FOR_A_STICK = ["size", "force"]
-ONLY_FOR_A_RUN = ["on", "output", "repeat",
+ONLY_FOR_A_RUN = ["on", "output", "repeat", "csv", "html",
                   *(option for option in run_command.PLATFORM_OPTIONS if option != "sign")]
 LINUX_STEPS = 40_000  # Linux's default for `steps` is too small for the usual 1000 copies.
 
@@ -39,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _check_options(args: argparse.Namespace, for_stick: bool) -> None:
     for option in ONLY_FOR_A_RUN if for_stick else ONLY_FOR_A_STICK:
         if getattr(args, option) is not None and getattr(args, option) is not False:
-            raise BadInput(f"--{option.replace('_', '-')} has no meaning "
+            name = f"-{option}" if f"-{option}" in options.OPTIONS else f"--{option}"
+            raise BadInput(f"{name.replace('_', '-')} has no meaning "
                            f"{'with' if for_stick else 'without'} --image or --dir")
 
 
@@ -58,12 +62,28 @@ def _fit_machine(args: argparse.Namespace, rows: list[options.Row]) -> None:
         raise highest.blame(f"-cpu {needed - 1}: the machine has cores 0 to {cores - 1}")
 
 
+def _prepare(row: options.Row) -> None:
+    row.fill_in_defaults()
+    if row.trace != "no" and row.options.no_mem:
+        text.warn("-no_mem is ignored in a trace, which reads the counters once they are frozen")
+        row.options.no_mem = False
+
+
+def _show(args: argparse.Namespace, shown: Run) -> None:
+    view.print_nano(shown, Path(args.csv) if args.csv else None)
+    if args.html:  # Its libraries are slow to import, and need not be installed.
+        html = importlib.import_module("..views.html", __package__)
+        text.write(html.render(shown), Path(args.html))
+
+
 def run(args: argparse.Namespace) -> int:
     elf.import_in_background()
     places.parts()  # In a checkout this runs make, which gives the import time to finish.
     for_stick = bool(args.image or args.dir)
     _check_options(args, for_stick)
     rows = options.read_batch(args) if args.batch else [options.Row(args)]
+    for row in rows:
+        _prepare(row)
     if not for_stick:
         _fit_machine(args, rows)
     with tempfile.TemporaryDirectory(prefix="barecycle-") as name:
@@ -73,4 +93,4 @@ def run(args: argparse.Namespace) -> int:
         if for_stick:
             args.output = args.image
             return image.run(args)
-        return run_command.run(args, print_nano)
+        return run_command.run(args, partial(_show, args))

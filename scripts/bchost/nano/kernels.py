@@ -48,7 +48,8 @@ def _bytes_in_image(row: Row, code: Code) -> int:
 
 
 def _job(row: Row) -> str:
-    return "nano" if row.options.cpu is None else f"cpu{row.options.cpu}"
+    name = "nano" if row.options.cpu is None else f"cpu{row.options.cpu}"
+    return name if row.trace == "no" else f"{name}_{row.trace.replace('-', '_')}"
 
 
 class Source:
@@ -69,7 +70,7 @@ class Source:
 
     def _events(self, row: Row) -> Iterator[str]:
         events = event_files.read(row.options.config, row.options.msr_config)
-        fixed = row.options.fixed_counters or not events
+        fixed = row.options.fixed_counters or not events and row.trace == "no"
         texts = [*(view.FIXED_EVENTS if fixed else ()), *(e.text for e in events if not e.writes)]
         yield f"BC_EVENTS({self._shared(', '.join(['none', *texts]))})"
         for key, writes in {event.key: event.writes for event in events if event.writes}.items():
@@ -123,10 +124,11 @@ def write_sources(rows: Sequence[Row], codes: Sequence[Code], folder: Path) -> l
 
 
 def write_plan(rows: Sequence[Row], folder: Path) -> Path:
-    """A job for each core that rows ask for."""
-    cpus = {_job(row): row.options.cpu for row in rows}
+    """A job for each core and each kind of trace that rows ask for."""
+    jobs = {_job(row): row for row in rows}
     plan = folder / "plan.ini"
     plan.write_text("".join(
-        f"[{job}]\nselect = only_{job}\ncpu = {'auto' if cpu is None else cpu}\n"
-        for job, cpu in cpus.items()))
+        f"[{job}]\nselect = only_{job}\n"
+        f"cpu = {'auto' if row.options.cpu is None else row.options.cpu}\n"
+        + f"trace = {row.trace}\n" * (row.trace != "no") for job, row in jobs.items()))
     return plan

@@ -25,6 +25,7 @@ UNSUPPORTED = {**dict.fromkeys(["-usr", "-os"], "there is no choice of rings to 
 
 # What a row that was copied from a script may start with.
 COMMAND_WORD = re.compile(r"sudo|nano|(.*/)?(barecycle|(kernel-)?nanoBench\.sh)")
+TRACE_COMMAND = re.compile(r"(.*/)?cycleByCycle\.py")
 
 
 def _count(about: str, default: int | None, least: int, limit: int | str) -> dict[str, Any]:
@@ -47,8 +48,7 @@ def _switch(about: str) -> dict[str, Any]:
 
 
 def _aggregate(name: str, about: str) -> dict[str, Any]:
-    return {"action": "store_const", "dest": "aggregate", "const": name, "default": "trimmed-mean",
-            "help": about}
+    return {"action": "store_const", "dest": "aggregate", "const": name, "help": about}
 
 
 # Assembly text stays a str and a file of machine code becomes a Path, in one attribute.
@@ -60,7 +60,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "-config": _value("FILE", Path, "the events to count"),
     "-msr_config": _value("FILE", Path, "the MSRs to read, with the writes that set them up"),
     "-fixed_counters": _switch("add the fixed counters (the default if there is no file)"),
-    "-unroll_count": _count("copies of the code", 1000, 1, INT32_MAX),
+    "-unroll_count": _count("copies of the code (default: 1000, or 1 in a trace)", None, 1,
+                            INT32_MAX),
     "-loop_count": _count("turns of a loop around the copies; 0 for none", 0, 0, INT32_MAX),
     "-n_measurements": _count("samples of each length", 10, 1, "MAX_SAMPLES"),
     "-warm_up_count": _count("runs before the samples of each length", 5, 0, "MAX_WARM_UPS"),
@@ -78,6 +79,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "-remove_empty_events": _switch("leave out the events that print as zero"),
     "-cpu": _count("the core (default: the quietest)", None, 0, 4095),
     "-verbose": _switch("print every reading"),
+    "-cycle_by_cycle": _switch("trace the events in each cycle, as cycleByCycle.py does"),
+    "-end_to_end": _switch("trace from the start of the counters to their stop"),
+    "-csv": _value("FILE", str, "write a trace's lines to FILE", nargs="?", const=""),
+    "-html": _value("FILE", str, "write a trace's report to FILE (default: graph.html)", nargs="?",
+                    const="graph.html"),
 }
 ALIASES = {"-n": "-n_measurements", "-h": "--help", "-help": "--help"}
 
@@ -89,6 +95,23 @@ class Row:
     options: argparse.Namespace
     line: int = 0  # In the batch, if there is one.
     text: str = ""
+
+    @property
+    def trace(self) -> str:
+        """The value of the plan's `trace`."""
+        options = self.options
+        if options.end_to_end:
+            return "end-to-end"
+        return "cycles" if options.cycle_by_cycle or options.html or options.csv is not None \
+            else "no"
+
+    def fill_in_defaults(self) -> None:
+        """A trace has other defaults, and always runs the code once, with a drained front end."""
+        options, traced = self.options, self.trace != "no"
+        options.unroll_count = options.unroll_count or (1 if traced else 1000)
+        options.aggregate = options.aggregate or ("upper-median" if traced else "trimmed-mean")
+        if traced:
+            options.basic_mode = options.df = True
 
     def blame(self, problem: object) -> BadInput:
         place = f"{self.options.batch}:{self.line}: " if self.line else ""
@@ -123,7 +146,7 @@ def spell_out(argv: Sequence[str]) -> Iterator[str]:
             continue
         prefix, joined, value = word.partition("=")
         name = _full_name(prefix)
-        if not joined and "metavar" in OPTIONS[name]:
+        if not joined and "metavar" in OPTIONS[name] and "nargs" not in OPTIONS[name]:
             following = next(words, None)
             if following is None:
                 raise BadInput(f"{name} needs a value")
@@ -148,9 +171,14 @@ def _parse_row(parser: argparse.ArgumentParser, row: Row) -> None:
     words = shlex.split(row.text, comments=True)
     while words and COMMAND_WORD.fullmatch(words[0]):
         del words[0]
+    if words and TRACE_COMMAND.fullmatch(words[0]):
+        words[0] = "-cycle_by_cycle"
+    files = row.options.csv, row.options.html
     _, stray = parser.parse_known_args(list(spell_out(words)), row.options)
     if stray:
         raise BadInput(f"'{stray[0]}' is not one of nanoBench's options; code needs quotes")
+    if (row.options.csv or files[0], row.options.html) != files:
+        raise BadInput("a row cannot name a file for -csv or -html; the command can, for all rows")
 
 
 def read_batch(args: argparse.Namespace) -> list[Row]:
