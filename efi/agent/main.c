@@ -16,17 +16,20 @@ static bool start(void)
     struct seed seed;
 
     say("barecycle agent");
-    if (settings.certificate_bytes == 0) {
-        say("This copy has no keys. Make one that has with: barecycle agent");
-        return false;
-    }
     if (!entropy_gather(&seed)) {
         say("There are no good random numbers: RDRAND and the firmware's generator are both");
         say("absent or broken. Update the firmware, or give a virtual machine virtio-rng.");
         return false;
     }
     status_start(seed.processor[0] ^ seed.firmware[0]);
-    return network_start() && job_prepare();
+    if (!network_start())
+        return false;
+    if (settings.certificate_bytes == 0) {
+        say("This machine has all that the agent needs, but this copy has no keys.");
+        say("Make one that has with: barecycle agent");
+        return false;
+    }
+    return network_listen() && job_prepare();
 }
 
 /* The entry point, which efi.ld names. */

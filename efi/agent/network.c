@@ -72,7 +72,7 @@ static bool open_leases(EFI_HANDLE *cards, struct dhcp *leases, UINTN count)
     return has_client;
 }
 
-static bool listen_at_address(void)
+bool network_listen(void)
 {
     EFI_STATUS status = socket_listen(network_card, address, settings.port);
 
@@ -97,7 +97,7 @@ bool network_start(void)
     }
     release(cards);
     release(leases);
-    return network_card && listen_at_address();
+    return network_card != NULL;
 }
 
 void network_tend(void)
@@ -106,7 +106,7 @@ void network_tend(void)
 
     if (dhcp_poll(&lease, &leased) && memcmp(&leased.own, &address.own, sizeof leased.own) != 0) {
         address = leased;
-        listen_at_address();
+        network_listen();
     }
 }
 

@@ -8,9 +8,11 @@
 /* The card in use. */
 extern EFI_HANDLE network_card;
 
-/* Returns false, having said why, if the machine lacks something. If all that it lacks is a cable
- * or a lease, it says so and goes on waiting. */
+/* Finds a card and an address. Returns false, having said why, if the machine lacks something. If
+ * all that it lacks is a cable or a lease, it says so and goes on waiting. */
 bool network_start(void);
+/* Opens the port and shows the address. Returns false, having said why, if that fails. */
+bool network_listen(void);
 /* Keeps the lease, and moves to a new address if the DHCP server gives one. */
 void network_tend(void);
 /* Shows the address. */

@@ -11,7 +11,7 @@ const char *request_parse(const uint8_t bytes[REQUEST_BYTES], struct request *re
     if (request->image_bytes == 0)
         return "the job has no image";
     if (request->image_bytes > MOST_IMAGE_BYTES)
-        return "the image is larger than the agent's limit of 1 GiB";
+        return "the image is larger than the agent's limit of 2 GiB";
     if (request->plan_bytes > MOST_PLAN_BYTES)
         return "the plan is larger than the agent's limit of 16 MiB";
     if (request->record_bytes > MOST_RECORD_BYTES)

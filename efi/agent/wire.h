@@ -14,7 +14,7 @@
 #define JOB_ID_BYTES 16
 #define MOST_PLAN_BYTES (UINT32_C(16) << 20)
 #define MOST_RECORD_BYTES (UINT32_C(512) << 20)
-#define MOST_IMAGE_BYTES (UINT32_C(1) << 30)
+#define MOST_IMAGE_BYTES (UINT32_C(2) << 30)
 
 /* The first thing that a client sends. To FRAME_SEND it replies with the three parts, in order. */
 struct request {

@@ -23,6 +23,7 @@ def _files() -> dict[str, bytes]:
                        stdout=subprocess.DEVNULL)
         files = {str(path.relative_to(folder)): path.read_bytes()
                  for path in Path(folder).rglob("*") if path.is_file()}
+    files["barecycle/agent.efi"] = (places.parts() / "agent.efi").read_bytes()
     texts = {"barecycle/README.txt": Path(__file__).with_name("stick.txt").read_text(),
              "barecycle/NOTICES.txt": metadata.notices()}
     return files | {name: text.replace("\n", "\r\n").encode() for name, text in texts.items()}

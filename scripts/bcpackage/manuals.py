@@ -1,6 +1,7 @@
 """The man page and bash completion, made from the command's own parsers so that they agree."""
 
 import argparse
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from string import Template
@@ -42,8 +43,10 @@ def _completions(command: str) -> Iterator[str]:
     arguments = _arguments(command)
     yield f'[{command}]="{" ".join(o for action in arguments for o in action.option_strings)}"'
     for action in arguments:
-        for option in action.option_strings if action.choices else []:
-            yield f'[{command}{option}]="{" ".join(map(str, action.choices or []))}"'
+        # An option that takes any value may name its usual ones, as in qemu|linux|HOST.
+        choices = action.choices or re.findall(r"([a-z]+)\|", str(action.metavar))
+        for option in action.option_strings if choices else []:
+            yield f'[{command}{option}]="{" ".join(map(str, choices))}"'
 
 
 def bash_completion() -> str:

@@ -164,7 +164,7 @@ def test_silent_and_garbled_callers_do_not_keep_the_owner_out(owner, agent):
 
 @slow
 @pytest.mark.parametrize("sizes, reason", [
-    ((0, 0, (1 << 30) + 1), b"limit of 1 GiB"), ((1 << 31, 0, 1), b"limit of 16 MiB"),
+    ((0, 0, (2 << 30) + 1), b"limit of 2 GiB"), ((1 << 31, 0, 1), b"limit of 16 MiB"),
     ((0, 0, 1 << 30), b"too little memory"), ((0, 0, 4), b"cannot load")])
 def test_a_job_that_cannot_start_is_refused(owner, agent, sizes, reason):
     with wire.connect(agent.address, wire.context(owner.keys)) as connection:

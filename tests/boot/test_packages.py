@@ -112,6 +112,13 @@ def test_bash_completes_commands_options_and_choices(user, unpacked, line, offer
         echo "${{COMPREPLY[@]}}" """) == offered + "\n"
 
 
+def test_the_package_makes_an_agent_and_the_downloads_carry_one(user, unpacked, downloads):
+    assert "Wrote the agent" in user.shell(f"{unpacked}/bin/barecycle agent --efi agent.efi")
+    archive = zipfile.ZipFile(downloads / f"barecycle-{VERSION}.zip")
+    assert len(archive.read("barecycle/agent.efi")) == (user.home / "agent.efi").stat().st_size
+    assert b"BearSSL" in archive.read("barecycle/NOTICES.txt")
+
+
 def test_uninstall_removes_all_that_install_put_there(user):
     user.shell('make -C clone install PREFIX="$HOME/my prefix"')
     assert "latency_add" in user.shell("'my prefix/bin/barecycle' list")

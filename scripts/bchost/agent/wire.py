@@ -16,7 +16,7 @@ REQUEST = struct.Struct("<16sIIII")
 FRAME_HEAD = struct.Struct("<cI")
 GO_ON, STOP = b"g", b"s"
 MOST_FRAME_BYTES = 256 << 20
-MOST_IMAGE_BYTES = 1 << 30
+MOST_IMAGE_BYTES = 2 << 30
 CHUNK_BYTES = 64 << 10
 
 GREETING_SECONDS = 3

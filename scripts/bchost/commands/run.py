@@ -37,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_place_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--on", metavar="WHERE",
-                        help="qemu (the default), linux, or the HOST[:PORT] of an agent")
+    parser.add_argument("--on", metavar="qemu|linux|HOST",
+                        help="where to run (default: qemu); HOST or HOST:PORT is an agent")
     parser.add_argument("-o", "--output", metavar="DIR", type=Path,
                         help="the folder for the run's files (default: a new one in "
                         "~/.local/state/barecycle/results)")

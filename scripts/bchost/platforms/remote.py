@@ -43,7 +43,7 @@ def make_order(args: argparse.Namespace, built: build.Build, plan: Path) -> "Ord
 
     efi = built.program.efi
     if efi.stat().st_size > wire.MOST_IMAGE_BYTES:
-        raise BadInput("the image, with its data, is larger than an agent's limit of 1 GiB")
+        raise BadInput("the image, with its data, is larger than an agent's limit of 2 GiB")
     image = signing.signed_files(efi, *args.sign)[disk.BOOT_FILE] if args.sign else efi.read_bytes()
     text = plan.read_bytes()
     spare = SPARE_SECONDS["off" if re.search(rb"(?im)^network = off$", text) else "paused"]

@@ -1,15 +1,11 @@
 """One page that needs nothing else: no script, no font, no request."""
 
-from pathlib import Path
-
-import jinja2
-
 from ..annotate import annotate
 from ..annotate.disassembly import Disassembler
 from ..base.errors import BadInput
 from ..results import Case, Run
 from ..results.program import Program
-from . import complexity, cycle_trace, describe, listing, plots, table, text, timeline
+from . import complexity, cycle_trace, describe, listing, plots, table, templates, text, timeline
 
 LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.
 
@@ -40,17 +36,9 @@ def topdown(case: Case) -> dict[str, float]:
             if key.startswith("topdown-") and metric.value is not None}
 
 
-def _printable(value: object) -> object:
-    """What a macro of the page gives is Markup, which has been through here already."""
-    return value if hasattr(value, "__html__") else text.printable(str(value))
-
-
 def render(run: Run, everything: bool = False) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True,
-        lstrip_blocks=True, finalize=_printable)
     annotated, no_more = listings(run)
-    return environment.get_template("report.html").render(
+    return templates.load("report.html").render(
         run=run, describe=describe, complexity=complexity, plots=plots.of_job, topdown=topdown,
         contents=table.contents(run, everything, None), names=describe.Names(run),
         cycle_trace=cycle_trace, timeline=timeline.draw,

@@ -1,0 +1,89 @@
+"""`run --lab`, on a labgrid environment of QEMU machines."""
+
+import json
+import shlex
+import shutil
+
+import pytest
+from agent_rig import FINE, FIXED, QUICK, Owner, free_port, network, statuses
+
+from bchost.base import tools
+
+# On a machine without POPCNT, b halts with interrupts off, long before its timeout.
+KERNELS = r"""
+    #include <cpuid.h>
+    BC_BENCH(a) { BC_LOOP { } }
+    BC_BENCH(b) {
+        unsigned eax, ebx, ecx, edx;
+        __cpuid(1, eax, ebx, ecx, edx);
+        if (!(ecx & bit_POPCNT))
+            __asm__ volatile("cli; hlt");
+        BC_LOOP { }
+    }
+    BC_BENCH(c) { BC_LOOP { } }"""
+
+
+def service(port):
+    return {"NetworkService": {"address": "127.0.0.1", "port": port, "username": ""}}
+
+
+def qemu_target(stick, cpu):
+    port = free_port()
+    extra = ["-nodefaults", *network(port), "-device", "qemu-xhci", "-drive",
+             f"if=none,id=stick,format=raw,file={stick}", "-device",
+             "usb-storage,drive=stick,bootindex=0"]
+    return {"resources": service(port), "drivers": {"QEMUDriver": {
+        "qemu_bin": "qemu", "machine": "q35", "cpu": cpu, "memory": "512M", "bios": "ovmf",
+        "extra_args": shlex.join(extra)}}}
+
+
+def write_lab(owner, **targets):
+    (owner.folder / "lab.yaml").write_text(json.dumps({
+        "targets": targets, "images": {"ovmf": "/usr/share/ovmf/OVMF.fd"},
+        "tools": {"qemu": tools.find("qemu-system-x86_64")}}))
+
+
+@pytest.mark.slow
+def test_a_hung_target_is_power_cycled_and_a_dead_one_stops_no_other(tmp_path):
+    owner = Owner(tmp_path)
+    stick = owner.make_stick(*FIXED)
+    broken_switch = {"ExternalPowerDriver": {"cmd_on": "false", "cmd_off": "false"}}
+    write_lab(owner, sound=qemu_target(stick, "max"),
+              hangs=qemu_target(shutil.copy(stick, tmp_path / "copy.img"), "max,-popcnt"),
+              dead={"resources": service(free_port()), "drivers": broken_switch})
+    done = owner.call("run", owner.source(KERNELS), "--lab", "lab.yaml", "-o", "out", *QUICK,
+                      "--set", "events=instructions", "--set", "steps=1000",
+                      "--set", "timeout=1000", "--patience", "8")
+    assert statuses(owner.out / "sound") == [("a", "ok"), ("b", "ok"), ("c", "ok")]
+    assert statuses(owner.out / "hangs") == [("a", "ok"), ("b", "crashed"), ("c", "ok")]
+    assert done.returncode == 3 and "hangs: the agent does not answer; switching" in done.stderr
+    heading, *rows = (line.split() for line in done.stdout.splitlines())
+    assert heading == ["sound", "hangs", "dead"]
+    assert [row[-3:] for row in rows if row[:1] == ["b:"]] == [["crashed", "not", "run"]]
+    page = (owner.out / "report.html").read_text()
+    assert "b: instructions" in page and "dead: " in page and "false" in page
+
+
+def test_a_target_that_never_answers_is_cycled_once_and_given_up(tmp_path):
+    owner = Owner(tmp_path)
+    owner.call("agent", "--efi", "agent.efi")
+    switch = {"ExternalPowerDriver": {f"cmd_{name}": f"sh -c 'echo {name} >> {tmp_path}/power'"
+                                      for name in ("on", "off", "cycle")}}
+    write_lab(owner, **{"<off>": {"resources": service(free_port()), "drivers": switch},
+                        "unnamed": {"drivers": switch}, "left-out": {"drivers": switch}})
+    arguments = ["run", owner.source(FINE), "--lab", "lab.yaml", "--wait", "1", "-o", "out"]
+    done = owner.call(*arguments, "--on", "<off>, unnamed")
+    assert done.returncode == 3 and (tmp_path / "power").read_text().split() == ["on", "cycle"]
+    assert "<off>: no agent answered" in done.stdout and "needs one NetworkService" in done.stdout
+    page = (owner.out / "report.html").read_text()
+    assert "&lt;off&gt;" in page and "left-out" not in page
+
+    done = owner.call(*arguments, "--on", "typo")
+    assert done.returncode == 2 and "it has <off>, unnamed, left-out" in done.stderr
+
+
+@pytest.mark.parametrize("text", ["", "targets: [", "targets: {}", "targets: {../up: {}}"])
+def test_a_bad_environment_is_bad_input(tmp_path, text):
+    (tmp_path / "lab.yaml").write_text(text)
+    done = Owner(tmp_path).call("run", "--lab", "lab.yaml")
+    assert done.returncode == 2 and "lab.yaml" in done.stderr and "Traceback" not in done.stderr
