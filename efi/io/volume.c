@@ -87,6 +87,7 @@ static EFI_STATUS move_in_pieces(EFI_FILE *file, EFI_FILE_READ move, char *bytes
         if (EFI_ERROR(status) || size == 0)
             return EFI_ERROR(status) ? status : EFI_DEVICE_ERROR;
         done += size;
+        watchdog_feed(0); /* A large record on a slow stick takes minutes. */
     }
     return EFI_SUCCESS;
 }

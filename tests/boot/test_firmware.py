@@ -1,5 +1,7 @@
 """The image behind firmware that misbehaves as some real firmware does."""
 
+import os
+
 import pytest
 from misbehave import misbehave, said
 
@@ -148,3 +150,29 @@ def test_the_menu_warns_of_bitlocker_and_offers_a_restart(behind, boot):
     words = said(machine)
     assert "next boot option (Windows may then ask for its BitLocker recovery key)" in words
     assert "firmware: restart" in words and not machine.records()
+
+
+@slow
+def test_saving_a_line_rewrites_the_folders_above_it_as_the_manual_says(make_image, boot, root):
+    stick = make_image('BC_BENCH(k, BC_SWEEP("n", "1..20")) { BC_LOOP { for (;;); } }',
+                       "--set", "timeout=1")
+    machine = boot(stick)
+    machine.expect('"type":"begin"')
+    machine.qmp("stop")
+    position = len(machine.serial)
+    with stick.path.open("r+b", buffering=0) as image:
+        # Byte 13 of a folder's entry is the hundredths of its creation time, so at most 199.
+        mark = image.read(16 << 20).index(b"0001       \x10") + 13
+        os.pwrite(image.fileno(), b"\xff", mark)
+        machine.qmp("cont")
+        machine.expect('"type":"result"', start=machine.expect('"type":"begin"', start=position))
+        machine.kill()
+        assert os.pread(image.fileno(), 1, mark) != b"\xff"
+    assert "rewrites the folders above it" in (root / "docs/hardware.md").read_text()
+
+
+@slow
+def test_the_nmi_comes_on_time_after_a_long_timeout(run):
+    result = run('BC_ASM(hang, 1, "", "cli; hlt");', "--icount", "7",
+                 plan="timeout = 30").records.result("hang")
+    assert result["status"] == "timeout" and 30 < result["seconds"] < 35

@@ -26,7 +26,7 @@ QUICK = "rounds = 1\nsamples = 1\nsteps = 0\n"
 ZMM_KERNELS = 10
 BOCHS = """
 megs: 256
-cpu: model=tigerlake, ips=400000000, ignore_bad_msrs=0, msrs=msrs, reset_on_triple_fault=0
+cpu: model=tigerlake, ips=50000000, ignore_bad_msrs=0, msrs=msrs, reset_on_triple_fault=0
 romimage: file=/usr/share/ovmf/OVMF.fd, address=0xffe00000
 vgaromimage: file=/usr/share/vgabios/vgabios.bin
 pci: enabled=1, chipset=i440fx
