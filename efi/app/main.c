@@ -215,6 +215,7 @@ static enum outcome run_recipe(struct recipe recipe, enum after *after)
 
     bool is_loaded = load(&recipe, &plan, &error);
     machine_describe(&machine, &cores, is_loaded && needs_counters(&plan));
+    stage_end(); /* A fault while the cases are listed is not that of the last stage. */
     if (is_loaded && cases_build(&cases, &plan, &cores, &error))
         outcome = run_plan(&plan, &cases, after);
     else

@@ -162,7 +162,7 @@ def test_saving_a_line_rewrites_the_folders_above_it_as_the_manual_says(make_ima
     position = len(machine.serial)
     with stick.path.open("r+b", buffering=0) as image:
         # Byte 13 of a folder's entry is the hundredths of its creation time, so at most 199.
-        mark = image.read(16 << 20).index(b"0001       \x10") + 13
+        mark = image.read(16 << 20).index(b"0001       ") + 13
         os.pwrite(image.fileno(), b"\xff", mark)
         machine.qmp("cont")
         machine.expect('"type":"result"', start=machine.expect('"type":"begin"', start=position))
