@@ -65,6 +65,9 @@ def check_loops(records):
     assert instructions(result("one_batch")) in (12, 13)
     assert 10 < instructions(result("batches")) < 10.1
     assert result("batches")["work"] == {"ops": 100, "items": 100}
+    assert result("batches/iterations:250")["work"] == {"ops": 300, "items": 300}
+    assert [instructions(each) for each in records.results if each["kernel"] == "namesake"] \
+        == [12, 22]
     assert 100 < instructions(result("uses_up_input/iterations:37")) < 110
     assert result("keeps_its_promise")["reported"]["calls"] == 1
 
@@ -99,6 +102,8 @@ def check_loops(records):
 def test_loops_are_counted_and_report_their_figures_in_the_image(barecycle, run):
     outcome = run(SUITES / "loops.cpp", "--set", "rounds=3")
     check_loops(outcome.records)
+
+    assert barecycle("compare", outcome.folder, outcome.folder).stdout.count("\nnamesake ") == 2
 
     exported = barecycle("show", outcome.folder, "--format", "csv").stdout
     assert exported == (outcome.folder / "results.csv").read_text()
@@ -169,6 +174,7 @@ def test_a_main_may_read_data_filter_and_run_twice(run, tmp_path):
 @pytest.mark.parametrize("code, message", [
     ('int main() { puts("usage: x FILE"); return 2; }',
      "main() returned 2 without calling RunSpecifiedBenchmarks()\nusage: x FILE"),
+    ("BENCHMARK_MAIN();", "the sources register no benchmark"),
     ("BENCHMARK(loop)->RangeMultiplier(1)->Range(1, 8);", "RangeMultiplier(1)"),
     ("BENCHMARK(loop)->DenseRange(0, INT64_MAX);", "more than the limit of 100,000 cases")])
 def test_a_suite_that_cannot_be_listed_is_refused(run, code, message):

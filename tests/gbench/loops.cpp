@@ -19,6 +19,11 @@ static void ranged(State &state)
 }
 BENCHMARK(ranged);
 BENCHMARK(ranged)->Threads(1)->Threads(2);
+BENCHMARK(ranged)->Name("namesake");
+BENCHMARK([](State &state) {
+    for (auto _ : state)
+        NOPS(20);
+})->Name("namesake");
 
 static void paused(State &state)
 {
@@ -53,6 +58,7 @@ static void batches(State &state)
     state.SetItemsProcessed(made);
 }
 BENCHMARK(batches);
+BENCHMARK(batches)->Iterations(250);
 
 static void one_batch(State &state)
 {

@@ -74,18 +74,15 @@ bool kernel_is_registered(const struct bc_kernel_ *kernel)
     return false;
 }
 
-/* Google Benchmark's cases are one array, in the order of their registration. */
-static uintptr_t registered_place(const struct bc_kernel_ *kernel)
-{
-    return kernel_is_registered(kernel) ? (uintptr_t)kernel : 0;
-}
-
 static int compare_names(const void *left, const void *right)
 {
     const struct bc_kernel_ *const *a = left, *const *b = right;
+    int registered = kernel_is_registered(*a), other = kernel_is_registered(*b);
 
-    if (registered_place(*a) != registered_place(*b))
-        return registered_place(*a) < registered_place(*b) ? -1 : 1;
+    if (registered != other)
+        return registered - other;
+    if (registered) /* They are one array, in the order of their registration. */
+        return (*a > *b) - (*a < *b);
     return strcmp((*a)->name, (*b)->name);
 }
 

@@ -30,7 +30,7 @@ static void begin_row(struct text *csv, const struct json *result, const char *p
     add_cell(csv, json_text(result, "kernel"), ",");
     add_cell(csv, params, ",");
     text_add(csv, "%s,%s,", json_text(result, "cpu"), json_text(result, "status"));
-    add_cell(csv, figure, ",");
+    add_cell(csv, figure ? figure : "", ",");
 }
 
 static void add_reported(struct text *csv, const struct json *result, const char *params)

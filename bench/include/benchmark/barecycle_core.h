@@ -81,8 +81,6 @@ extern struct bc_gb_need {
 } bc_gb_need;
 /* Returns the iterations that the loop has made. */
 int64_t bc_gb_end_range(void);
-void bc_pause_(void);
-void bc_resume_(void);
 void bc_gb_skip(const char *message, bool is_error);
 void bc_gb_add_manual_time(double seconds);
 void bc_gb_label(const char *label);
@@ -93,6 +91,9 @@ void bc_gb_counter(const char *name, double value, int flags);
 void bc_gb_complexity_n(int64_t n);
 
 #ifdef __cplusplus
+/* The engine defines these. */
+void bc_pause_(void);
+void bc_resume_(void);
 }
 
 /* The barecycle command links the library when an object holds this name. */

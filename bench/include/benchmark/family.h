@@ -18,6 +18,11 @@ namespace benchmark {
 
 using callback_function = std::function<void(const State &)>;
 
+struct ThreadRunnerBase {
+    virtual ~ThreadRunnerBase() {}
+    virtual void RunThreads(const std::function<void(int)> &body) = 0;
+};
+
 namespace internal {
 
 using Function = void(State &);

@@ -57,4 +57,6 @@ def keyed_cases(run: Run) -> Iterator[tuple[Key, Case]]:
         several = describe.on_several_cpus(cases)
         for case in cases:
             params = tuple(sorted(case.params.items()))
+            if namesake := case.record.get("notes", {}).get("namesake"):
+                params += ((f"namesake {namesake}", 0),)  # Google Benchmark lets names repeat.
             yield (job, case.kernel, params, case.cpu if several else None), case

@@ -118,6 +118,7 @@ def _parse(listing: bytes) -> tuple[list[Case], bool]:
                      "family_index": str(families.setdefault(family, len(families)))}
             notes |= {"complexity": CURVES[curve]} if curve else {}
             notes |= {"repetitions": str(repetitions)} if repetitions > 1 else {}
+            notes |= {"namesake": str(namesakes[name])} if namesakes[name] else {}
             cases.setdefault((name, namesakes[name]),
                              Case(name, namesakes[name], iterations, notes))
             namesakes[name] += 1
@@ -165,4 +166,6 @@ def adapt(parts: Path, objects: list[Path], libs: list[str], folder: Path,
     # Asking for main() early lets a library of the project's own supply it.
     libs = ["-Wl,--wrap=main,--undefined=main", *libs, str(parts / "gbench.a")]
     cases = _list(parts, lambda lister: link(parts, [lister, *objects], libs))
+    if not cases and not any(_mentions(path, b"bc_kernel_") for path in objects):
+        raise BadInput("the sources register no benchmark, or their main() filters all of them out")
     return parts, [_table("bc_gb_run_case", cases, -1, parts / "cases.c"), *objects], libs
