@@ -91,3 +91,14 @@ def test_samples_in_a_shared_library_go_to_its_functions(run, barecycle, tmp_pat
     build("-O1")
     listing = barecycle("annotate", folder, "calls").stdout
     assert "imul" not in listing and "no file of the build that ran" in " ".join(listing.split())
+
+
+def test_a_function_in_a_header_is_quoted_from_that_header(run, barecycle, tmp_path):
+    (tmp_path / "first.h").write_text(
+        "__attribute__((noinline)) inline long square(long x) { return x * x; }\n")
+    (tmp_path / "user.cpp").write_text('#include "first.h"\n#include <barecycle.h>\n'
+                                       "BC_BENCH(f) { long x = 3; BC_LOOP { x = square(x); } "
+                                       "BC_KEEP(x); }\n")
+    folder = run(tmp_path / "user.cpp", "--set", "rounds=1", on="linux").folder
+    listing = barecycle("annotate", folder, "f").stdout
+    assert "square (first.h:1)" in listing and "first.h:1  __attribute__" in listing

@@ -29,17 +29,16 @@ def machine_of(layout):
     return machine
 
 
-def faults_but_for_probes(machine):
-    """Reads that faulted, of any register that the features here use."""
+def faulted_accesses(machine):
+    """Those to any register that the features here use."""
     return re.findall(r"0x(?:1c[89]|1d9|6[8-d].|d[cd].|1[2456]..|c000010[ef]|c00103..)\b",
                       machine.core.log_text(Log.OPTIONAL_FAULTS))
 
 
+@slow
 @pytest.mark.parametrize("layout, unit", [
-    ("skylake", "Intel's legacy"),
-    pytest.param("goldmont", "Goldmont's", marks=slow),
-    pytest.param("alderlake-p", "Intel's architectural", marks=slow),
-    pytest.param("zen4", "AMD's", marks=slow)])
+    ("skylake", "Intel's legacy"), ("goldmont", "Goldmont's"),
+    ("alderlake-p", "Intel's architectural"), ("zen4", "AMD's")])
 def test_each_block_gets_its_cycles_and_mispredictions(run, barecycle, layout, unit):
     machine = machine_of(layout)
     machine.most_interrupts = 2
@@ -54,7 +53,7 @@ def test_each_block_gets_its_cycles_and_mispredictions(run, barecycle, layout, u
     timed = layout != "zen4"
     assert first["cycles"] == [[3 * CYCLES_PER_INSTRUCTION, first["runs"]]] * timed
     assert second["cycles"] == [[4 * CYCLES_PER_INSTRUCTION, second["runs"]]] * timed
-    assert machine.complaints() == faults_but_for_probes(machine) == []
+    assert machine.complaints() == faulted_accesses(machine) == []
 
     listing = barecycle("annotate", outcome.folder, "blocks", "--mcpu", "skylake").stdout
     cycles = r"[\d.]+% +9 +9 +9 +9 +" * timed
@@ -80,8 +79,9 @@ def test_a_trace_has_each_event_in_each_cycle(run, barecycle, profile):
     assert events["instructions"] == [(cycle + 1) // CYCLES_PER_INSTRUCTION for cycle in cycles]
     rate = machine.core.rate(0x01c7, 0) / CYCLES_PER_INSTRUCTION
     assert events["r01c7"] == pytest.approx([rate * cycle for cycle in cycles], abs=0.99)
+    assert "interrupt" not in {access.instruction for access in machine.accesses}
     assert "cannot count this" in events["msr:0xe8"]
-    assert machine.complaints() == faults_but_for_probes(machine) == []
+    assert machine.complaints() == faulted_accesses(machine) == []
 
     assert re.search(r"^cycle 2 +1 +\d+\ncycle 3 +\d+$", outcome.stdout, re.M)
     page = barecycle("show", outcome.folder, "--format", "html").stdout

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from bchost.annotate import mca, models
+from bchost.annotate import llvm, mca, models
 from bchost.base import places
 from bchost.events import designs
 from bchost.results.program import as_written
@@ -172,8 +172,9 @@ def test_each_core_in_the_table_is_a_design_that_gets_its_own_model():
     known = {model.uarch for model in designs.load(places.parts())[1]}
     names = [*models.CORES, *(name for name, _ in models.SERVERS)]
     assert [name for name in names if name not in known] == []
+    newest = llvm.newest_installed("mca")
     borrowing = {target.mcpu for target in {*models.CORES.values(), *models.SERVERS.values()}
-                 if mca.Mca(mca.newest_installed(), target.mcpu).model_in_use() != target.model}
+                 if mca.Mca(newest, target.mcpu).model_in_use() != target.model}
     assert borrowing <= {"meteorlake", "lunarlake", "gracemont", "znver5"}  # As in LLVM 19.
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..results import Json
 from ..results.program import Binary, Place, Program, telling_place
 from . import operands
+from .llvm import newest_installed
 from .modules import SPAN, Function, Module, library
 
 PREFIXES = re.compile(r"^(?:(?:notrack|bnd|data16|addr32|rex\S*|[cd]s|repz(?= ret)) +)+")
@@ -72,6 +73,8 @@ class Disassembler:
     def __init__(self, program: Program) -> None:
         self.modules = [Module(program, "", 0)]
         self.libraries: dict[tuple[str, str], Module] = {}
+        # The addr2line of binutils 2.40 puts lines of some C++ headers in the wrong file.
+        self.addr2line = newest_installed("addr2line") or "addr2line"
         self.decoded: dict[Function, list[Instruction]] = {}
 
     def add_library(self, record: Json) -> Module:
@@ -93,8 +96,9 @@ class Disassembler:
         for module in self.modules:
             offsets = [each - module.base for each in found if self.module_at(each) is module]
             if module.binary and offsets:
+                answers = module.binary.places(offsets, self.addr2line)
                 found.update((module.base + offset, telling_place(places[-outermost:]))
-                             for offset, places in module.binary.places(offsets).items())
+                             for offset, places in answers.items())
         return found
 
     def instructions(self, function: Function) -> list[Instruction]:

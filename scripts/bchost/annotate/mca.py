@@ -2,18 +2,17 @@
 
 import contextlib
 import json
-import os
 import re
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import tools
 from ..base.errors import BadInput
 from ..results import Json
 from . import models
 from .disassembly import PREFIXES, Instruction
+from .llvm import newest_installed, version
 from .trace import Trace
 
 SIMULATED_INSTRUCTIONS = 20000
@@ -43,19 +42,6 @@ class Model:
     costs: dict[int, Cost] = field(default_factory=dict)
     prediction: Prediction | None = None
     mca: "Mca | None" = None
-
-
-def newest_installed() -> str | None:
-    found = [path for folder in os.get_exec_path() for path in Path(folder).glob("llvm-mca*")
-             if re.fullmatch(r"llvm-mca(-\d+)?", path.name) and os.access(path, os.X_OK)]
-    return str(max(found, key=version)) if found else None
-
-
-def version(tool: Path) -> int:
-    # Debian's unnumbered name is a link into /usr/lib/llvm-N, which spares starting it.
-    found = re.search(r"llvm-(?:mca-)?(\d+)", str(tool.resolve())) or re.search(
-        r"version (\d+)", tools.call(str(tool), "--version").decode())
-    return int(found[1]) if found else 0
 
 
 def source_line(instruction: Instruction) -> str:
@@ -145,7 +131,7 @@ def choose(tool: str, core: Json, mcpu: str | None) -> tuple[Mca | None, Model]:
 
 def analyse(instructions: list[Instruction], trace: Trace | None, core: Json,
             mcpu: str | None) -> Model:
-    tool = newest_installed()
+    tool = newest_installed("mca")
     if not tool:
         return Model("llvm-mca is not installed; Debian has it in the package llvm-19")
     mca, model = choose(tool, core, mcpu)

@@ -10,7 +10,7 @@ from ..base.errors import BadInput
 from ..results.program import Place
 from .modules import KERNEL_PREFIX, Function
 
-HARNESS_FILE = re.compile(r"(^|/)bench/(engine|linux)/")
+HARNESS_FILE = re.compile(r"(\./)*bench/(engine|gbench|linux)/")  # Users' files have whole paths.
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Total:
     @property
     def is_harness(self) -> bool:
         if self.place:
-            return bool(HARNESS_FILE.search(self.place.file))
+            return bool(HARNESS_FILE.match(self.place.file))
         symbol = self.function.symbol
         return symbol.startswith("bc_") and not KERNEL_PREFIX.match(symbol)
 

@@ -50,9 +50,9 @@ class Binary:
         return tools.call(name, *arguments, self.path, stdin=text.encode(),
                           env={"LC_ALL": "C"}).decode(errors="replace")
 
-    def places(self, addresses: list[int]) -> dict[int, list[Place]]:
+    def places(self, addresses: list[int], tool: str = "addr2line") -> dict[int, list[Place]]:
         """Gives each address its function and line, followed by those it was inlined into."""
-        answer = self.binutils("addr2line", "--addresses", "--functions", "--inlines",
+        answer = self.binutils(tool, "--addresses", "--functions", "--inlines",
                                "--demangle", "--exe", text="".join(f"{a:#x}\n" for a in addresses))
         blocks = re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]
         return {address: parse_places(block) for address, block in zip(addresses, blocks)}
