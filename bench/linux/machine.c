@@ -9,6 +9,7 @@
 
 #include "engine/base/macros.h"
 #include "engine/base/ticks.h"
+#include "engine/port/churn.h"
 #include "engine/port/port.h"
 #include "pmu/base/hw.h"
 #include "pmu/cpu/identify.h"
@@ -30,16 +31,14 @@ static bool refuse_write(const struct pmu_hw *hw, uint32_t index, uint64_t value
     return false;
 }
 
-static bool refuse_pci_read(const struct pmu_hw *hw, uint32_t address, uint32_t *value)
+static bool refuse_device_read(const struct pmu_hw *hw, pmu_register name, uint64_t *value)
 {
-    (void)hw, (void)address;
-    *value = 0;
-    return false;
+    return refuse_read(hw, (uint32_t)name, value);
 }
 
-static bool refuse_pci_write(const struct pmu_hw *hw, uint32_t address, uint32_t value)
+static bool refuse_device_write(const struct pmu_hw *hw, pmu_register name, uint64_t value)
 {
-    return refuse_write(hw, address, value);
+    return refuse_write(hw, (uint32_t)name, value);
 }
 
 static uint64_t read_tsc(const struct pmu_hw *hw)
@@ -54,8 +53,9 @@ const struct pmu_hw port_hw = {
     .write_msr = refuse_write,
     .read_pmc = refuse_read,
     .read_tsc = read_tsc,
-    .read_pci = refuse_pci_read,
-    .write_pci = refuse_pci_write,
+    .read_device = refuse_device_read,
+    .write_device = refuse_device_write,
+    .churn = real_churn,
 };
 
 static uint64_t read_system_clock(const struct pmu_timer *timer)

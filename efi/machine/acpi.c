@@ -6,6 +6,7 @@
 
 #include "efi/base/firmware.h"
 #include "efi/x86/cpu.h"
+#include "efi/x86/devices.h"
 #include "engine/base/macros.h"
 
 #define HEADER_BYTES 36
@@ -67,16 +68,14 @@ static void read_madt(const uint8_t *madt, struct acpi *acpi)
             acpi->io_apic = field(entry, 4, 4);
 }
 
-static void read_mcfg(const uint8_t *mcfg, struct acpi *acpi)
+static void read_mcfg(const uint8_t *mcfg)
 {
-    enum { FIRST_ENTRY = 44, ENTRY_BYTES = 16, SEGMENT_AND_FIRST_BUS = 8, LAST_BUS = 11 };
+    enum { FIRST_ENTRY = 44, ENTRY_BYTES = 16, SEGMENT = 8, FIRST_BUS = 10, LAST_BUS = 11 };
 
-    for (size_t at = FIRST_ENTRY; at + ENTRY_BYTES <= length_of(mcfg); at += ENTRY_BYTES) {
-        if (field(mcfg, at + SEGMENT_AND_FIRST_BUS, 3) == 0) {
-            acpi->pci_base = field(mcfg, at, 8);
-            acpi->pci_last_bus = mcfg[at + LAST_BUS];
-        }
-    }
+    for (size_t at = FIRST_ENTRY; at + ENTRY_BYTES <= length_of(mcfg); at += ENTRY_BYTES)
+        if (field(mcfg, at, 8))
+            devices_add_pci_window(field(mcfg, at, 8), (unsigned)field(mcfg, at + SEGMENT, 2),
+                                   mcfg[at + FIRST_BUS], mcfg[at + LAST_BUS]);
 }
 
 static const uint8_t *find_pointer(EFI_GUID wanted)
@@ -130,7 +129,7 @@ void acpi_read(struct acpi *acpi)
     if ((table = acpi_table("APIC", &length)))
         read_madt(table, acpi);
     if ((table = acpi_table("MCFG", &length)))
-        read_mcfg(table, acpi);
+        read_mcfg(table);
     if ((table = acpi_table("HPET", &length)) && length >= 52)
         acpi->hpet = field(table, 44, 8);
     srat = acpi_table("SRAT", &length);

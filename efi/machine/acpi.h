@@ -11,14 +11,14 @@
 
 /* An address or port is 0 if the machine has no such device. */
 struct acpi {
-    uint64_t hpet, io_apic, pci_base;
-    unsigned pci_last_bus;
+    uint64_t hpet, io_apic;
     uint16_t pm_timer_port;
     bool pm_timer_is_wide; /* The timer has 32 bits rather than 24. */
     bool has_8259;
 };
 
-/* Fills in `acpi` from the tables. Until it has been called, the functions below find nothing. */
+/* Fills in `acpi` from the tables, and tells efi/x86/devices.h where the PCI buses are. Until it
+ * has been called, the functions below find nothing. */
 void acpi_read(struct acpi *acpi);
 /* Returns the first table with that signature and stores its length, or returns NULL. */
 const uint8_t *acpi_table(const char *signature, size_t *length);

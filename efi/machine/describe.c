@@ -119,8 +119,6 @@ static void describe_platform(struct machine *machine)
     snprintf(machine->firmware, sizeof machine->firmware, "%s", firmware_name());
     if (stage_begin(STAGE_ACPI))
         acpi_read(&acpi);
-    hardware_pci_base = acpi.pci_base;
-    hardware_pci_last_bus = acpi.pci_last_bus;
     machine->cpu_count = 1;
     if (stage_begin(STAGE_CORES))
         processors_describe(machine);

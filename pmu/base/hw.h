@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "pmu/base/register.h"
+
 struct pmu_cpuid {
     uint32_t eax, ebx, ecx, edx;
 };
@@ -20,13 +22,14 @@ struct pmu_hw {
     bool (*write_msr)(const struct pmu_hw *hw, uint32_t msr, uint64_t value);
     bool (*read_pmc)(const struct pmu_hw *hw, uint32_t index, uint64_t *value);
     uint64_t (*read_tsc)(const struct pmu_hw *hw);
-    /* These access a 32-bit configuration register in PCI segment 0. The address is bus << 16 |
-     * device << 11 | function << 8 | offset. */
-    bool (*read_pci)(const struct pmu_hw *hw, uint32_t address, uint32_t *value);
-    bool (*write_pci)(const struct pmu_hw *hw, uint32_t address, uint32_t value);
+    /* These access a register that is not an MSR. One of 64 bits cannot be written. */
+    bool (*read_device)(const struct pmu_hw *hw, pmu_register name, uint64_t *value);
+    bool (*write_device)(const struct pmu_hw *hw, pmu_register name, uint64_t value);
     /* Runs a loop of known length. The call itself adds a constant number of instructions, so
      * callers compare two lengths. */
     void (*spin)(const struct pmu_hw *hw, uint64_t iterations);
+    /* Makes memory deliver so many lines of 64 bytes to this core, and take each back changed. */
+    void (*churn)(const struct pmu_hw *hw, uint64_t lines);
 };
 
 /* A free-running timer of known rate, such as the ACPI PM timer. It may turn out to be stopped. */

@@ -9,10 +9,10 @@
 #include "pmu/cpu/feature_bits.h"
 #include "pmu/cpu/identity.h"
 
-#define PCI_ROOT 0
+#define PCI_ROOT PMU_PCI_FUNCTION(0, 0, 0, 0)
 #define PCI_SMN_INDEX (PCI_ROOT | 0x60)
 #define PCI_SMN_DATA (PCI_ROOT | 0x64)
-#define PCI_NORTHBRIDGE_3 (0x18 << 11 | 3 << 8)
+#define PCI_NORTHBRIDGE_3 PMU_PCI_FUNCTION(0, 0, 0x18, 3)
 #define PCI_REPORTED_TEMPERATURE (PCI_NORTHBRIDGE_3 | 0xa4)
 #define SMN_REPORTED_TEMPERATURE 0x59800
 
@@ -52,24 +52,23 @@ static void read_intel_heat(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
     }
 }
 
-static bool is_amd_device(const struct pmu_hw *hw, uint32_t address)
+static bool is_amd_device(const struct pmu_hw *hw, pmu_register function)
 {
-    uint32_t id;
+    uint64_t id;
 
-    return hw->read_pci(hw, address, &id) &&
+    return pmu_read(hw, function, &id) &&
            (field(id, 15, 0) == 0x1022 || field(id, 15, 0) == 0x1d94);
 }
 
-static bool read_smn(const struct pmu_hw *hw, uint32_t address, uint32_t *value)
+static bool read_smn(const struct pmu_hw *hw, uint32_t address, uint64_t *value)
 {
-    uint32_t old;
-    bool ok;
+    struct pmu_undo undo;
 
-    if (!is_amd_device(hw, PCI_ROOT) || !hw->read_pci(hw, PCI_SMN_INDEX, &old) ||
-        !hw->write_pci(hw, PCI_SMN_INDEX, address))
-        return false;
-    ok = hw->read_pci(hw, PCI_SMN_DATA, value);
-    hw->write_pci(hw, PCI_SMN_INDEX, old);
+    undo.count = 0;
+    bool ok = is_amd_device(hw, PCI_ROOT) &&
+              pmu_change(hw, &undo, PCI_SMN_INDEX, UINT32_MAX, address) &&
+              pmu_read(hw, PCI_SMN_DATA, value);
+    pmu_restore(hw, &undo);
     return ok;
 }
 
@@ -79,15 +78,15 @@ static void read_amd_heat(const struct pmu_hw *hw, const struct pmu_cpu *cpu,
                           struct pmu_sensors *sensors)
 {
     bool zen = cpu->family >= 0x17;
-    uint32_t value = 0;
+    uint64_t value = 0;
 
     if (!cpu->uarch || (cpu->family == 0x15 && cpu->model >= 0x60))
         return;
     if (zen ? !read_smn(hw, SMN_REPORTED_TEMPERATURE, &value)
             : !is_amd_device(hw, PCI_NORTHBRIDGE_3) ||
-                  !hw->read_pci(hw, PCI_REPORTED_TEMPERATURE, &value))
+                  !pmu_read(hw, PCI_REPORTED_TEMPERATURE, &value))
         return;
-    sensors->has_temperature = value && value != UINT32_MAX;
+    sensors->has_temperature = value != 0;
     sensors->celsius = field(value, 31, 21) / 8.0;
     if (zen && (has_bit(value, 19) || field(value, 17, 16) == 3))
         sensors->celsius -= 49;

@@ -28,7 +28,7 @@ static bool read_msr(const struct pmu_hw *hw, uint32_t msr, uint64_t *value)
     unsigned at = 0;
 
     for (unsigned i = recorder->written.count; i-- > 0;) {
-        if (recorder->written.saved[i].msr == msr) {
+        if (recorder->written.saved[i].name == msr) {
             *value = recorder->written.saved[i].value;
             return true;
         }
@@ -67,9 +67,9 @@ static uint64_t read_tsc(const struct pmu_hw *hw)
     return REAL(hw)->read_tsc(REAL(hw));
 }
 
-static bool read_no_pci(const struct pmu_hw *hw, uint32_t address, uint32_t *value)
+static bool read_no_device(const struct pmu_hw *hw, pmu_register name, uint64_t *value)
 {
-    (void)hw, (void)address;
+    (void)hw, (void)name;
     *value = UINT32_MAX;
     return false;
 }
@@ -145,7 +145,7 @@ void pmu_take_snapshot(const struct pmu_hw *hw, const struct pmu_limits *limits,
                                        .write_msr = write_msr,
                                        .read_pmc = read_pmc,
                                        .read_tsc = read_tsc,
-                                       .read_pci = read_no_pci,
+                                       .read_device = read_no_device,
                                        .spin = spin},
                                 .real = hw,
                                 .snapshot = snapshot};

@@ -97,14 +97,15 @@ static uint64_t hw_read_tsc(const struct pmu_hw *hw)
     return model_of(hw)->ticks += 24;
 }
 
-#define SMN_INDEX 0x60 /* In the root complex, 0:0.0 */
-#define SMN_DATA 0x64
+#define ROOT_COMPLEX PMU_PCI_FUNCTION(0, 0, 0, 0)
+#define SMN_INDEX (ROOT_COMPLEX + 0x60)
+#define SMN_DATA (ROOT_COMPLEX + 0x64)
 #define SMN_TEMPERATURE 0x59800
-#define NORTHBRIDGE_TEMPERATURE (0x18 << 11 | 3 << 8 | 0xa4)
-#define NORTHBRIDGE_ID (0x18 << 11 | 3 << 8)
+#define NORTHBRIDGE_TEMPERATURE (NORTHBRIDGE_ID + 0xa4)
+#define NORTHBRIDGE_ID PMU_PCI_FUNCTION(0, 0, 0x18, 3)
 
 /* Only what leads to AMD's temperature is there. Zen reports it in its range that starts at -49. */
-static bool hw_read_pci(const struct pmu_hw *hw, uint32_t address, uint32_t *value)
+static bool hw_read_device(const struct pmu_hw *hw, pmu_register address, uint64_t *value)
 {
     const struct model *model = model_of(hw);
     bool zen = design_between(model, ZEN, ZEN5);
@@ -112,7 +113,7 @@ static bool hw_read_pci(const struct pmu_hw *hw, uint32_t address, uint32_t *val
     *value = UINT32_MAX;
     if (model->is.vendor != AMD)
         return true;
-    if (address == 0 || address == NORTHBRIDGE_ID)
+    if (address == ROOT_COMPLEX || address == NORTHBRIDGE_ID)
         *value = 0x14801022;
     if (zen && address == SMN_INDEX)
         *value = model->smn_index;
@@ -123,14 +124,14 @@ static bool hw_read_pci(const struct pmu_hw *hw, uint32_t address, uint32_t *val
     return true;
 }
 
-static bool hw_write_pci(const struct pmu_hw *hw, uint32_t address, uint32_t value)
+static bool hw_write_device(const struct pmu_hw *hw, pmu_register address, uint64_t value)
 {
     struct model *model = model_of(hw);
 
     if (design_between(model, ZEN, ZEN5) && address == SMN_INDEX)
-        model->smn_index = value;
+        model->smn_index = (uint32_t)value;
     else
-        add_to_log(&model->logs[MODEL_VIOLATIONS], "write to PCI register %#x", address);
+        add_to_log(&model->logs[MODEL_VIOLATIONS], "write to device register %#" PRIx64, address);
     return true;
 }
 
@@ -178,8 +179,8 @@ struct model *model_new(const char *source)
                                 .write_msr = hw_write_msr,
                                 .read_pmc = hw_read_pmc,
                                 .read_tsc = hw_read_tsc,
-                                .read_pci = hw_read_pci,
-                                .write_pci = hw_write_pci,
+                                .read_device = hw_read_device,
+                                .write_device = hw_write_device,
                                 .spin = hw_spin};
     model->timer = (struct pmu_timer){"ACPI PM timer", PM_TIMER_HZ, 0xffffff, read_timer};
     model->timer_percent = 100;
