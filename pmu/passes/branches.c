@@ -221,7 +221,7 @@ static const char *judge(const struct pmu_branch_unit *unit, const uint64_t *cop
 static const char *prove(const struct pmu_hw *hw, struct pmu_branch_unit *unit, uint64_t off)
 {
     const struct pmu_branch_reads *reads = &unit->reads;
-    uint64_t copy[PMU_MAX_BRANCH_MSRS];
+    uint64_t copy[PMU_MAX_BRANCH_MSRS] = {0};
 
     for (unsigned i = 0; i < reads->count; i++)
         if (!hw->write_msr(hw, reads->msrs[i], 0))

@@ -104,7 +104,7 @@ static void store_entry(struct model *model, unsigned entry, const uint64_t valu
 static void push_entry(struct model *model, const uint64_t values[3])
 {
     if (model->is.vendor != AMD && branch_format(model) != ARCHITECTURAL) {
-        unsigned top = (plain_value(model, LEGACY_TOP) + 1) % depth(model);
+        unsigned top = (plain_value(model, LEGACY_TOP) + 1) & (depth(model) - 1);
 
         write_plain_msr(model, LEGACY_TOP, top, HARDWARE);
         store_entry(model, top, values);

@@ -19,8 +19,8 @@ def draw(trace: Trace) -> str:
         axes = figure.subplots()
         names = []
         for index, series in enumerate(lanes):
-            counts = series.per_cycle
-            most = max(abs(count) for count in counts)
+            counts = [max(count, 0) for count in series.per_cycle]
+            most = max(counts) or 1
             axes.stairs([LANE_FILLED * count / most - index for count in counts],
                         [cycle - 0.5 for cycle in range(len(counts) + 1)], baseline=-index,
                         fill=True)
