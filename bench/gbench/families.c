@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/base/random.h"
 #include "engine/inside/ending.h"
 
 #define MOST_VALUES 100000 /* A plan can hold no more cases. */
@@ -199,4 +200,31 @@ void bc_gb_visit_cases(const char *name, bool (*visit)(const struct gb_case *))
             !visit_family(families[i], name, visit))
             return;
     }
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash ^= value;
+    return next_random(&hash);
+}
+
+static uint64_t mix_numbers(uint64_t hash, struct bc_gb_numbers numbers)
+{
+    for (size_t i = 0; i < numbers.count; i++)
+        hash = mix(hash, (uint64_t)numbers.values[i]);
+    return hash;
+}
+
+uint64_t bc_gb_hash_cases(void)
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < family_count; i++) {
+        for (const char *at = families[i]->name; *at; at++)
+            hash = mix(hash, (unsigned char)*at);
+        for (size_t set = 0; set < families[i]->argument_set_count; set++)
+            hash = mix_numbers(hash, families[i]->argument_sets[set]);
+        hash = mix_numbers(hash, families[i]->thread_counts);
+    }
+    return hash;
 }

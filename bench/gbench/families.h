@@ -17,6 +17,8 @@ struct gb_case {
 /* Visits the cases in the order of their registration, until `visit` returns false. Given a `name`,
  * it visits only those that have it. A case's strings last only for the visit. */
 void bc_gb_visit_cases(const char *name, bool (*visit)(const struct gb_case *));
+/* A number that changes if other cases are registered. It is much quicker than naming them all. */
+uint64_t bc_gb_hash_cases(void);
 
 #pragma GCC visibility pop
 

@@ -66,12 +66,17 @@ void bc_gb_ignore(const char *feature)
         dprintf(bc_gb_listing_descriptor, "ignored %s%c", feature, 0);
 }
 
+static bool is_filtered_out(const struct gb_case *found)
+{
+    return strncmp(found->name, "DISABLED_", strlen("DISABLED_")) == 0 ||
+           (regexec(&pattern, found->name, 0, NULL, 0) == 0) == pattern_excludes;
+}
+
 static bool list_case(const struct gb_case *found)
 {
     const struct bc_gb_family *family = found->family;
 
-    if (strncmp(found->name, "DISABLED_", strlen("DISABLED_")) == 0 ||
-        (regexec(&pattern, found->name, 0, NULL, 0) == 0) == pattern_excludes)
+    if (is_filtered_out(found))
         return true;
     dprintf(bc_gb_listing_descriptor, "case %p %" PRId64 " %d %d %d%c%s%c%s%c", (void *)family,
             family->iterations, family->time_unit < 0 ? bc_gb_time_unit : family->time_unit,
@@ -80,18 +85,37 @@ static bool list_case(const struct gb_case *found)
     return true;
 }
 
-static size_t list(const char *filter)
+static void visit_filtered(const char *filter, bool (*visit)(const struct gb_case *))
 {
     const char *wanted = strcmp(filter, "all") == 0 ? "" : filter;
 
-    listed = 0;
     pattern_excludes = *wanted == '-';
     if (regcomp(&pattern, wanted + pattern_excludes, REG_EXTENDED) != 0)
         bc_end(STATUS_FAILED, "the benchmark filter '%s' is not a regular expression", filter);
-    bc_gb_visit_cases(NULL, list_case);
+    bc_gb_visit_cases(NULL, visit);
     regfree(&pattern);
-    dprintf(bc_gb_listing_descriptor, "end%c", 0);
+}
+
+static size_t list(const char *filter)
+{
+    listed = 0;
+    visit_filtered(filter, list_case);
+    dprintf(bc_gb_listing_descriptor, "end %" PRIu64 "%c", bc_gb_hash_cases(), 0);
     return listed;
+}
+
+/* A suite may register a case only where the processor has some feature. */
+static bool report_if_unlisted(const struct gb_case *found)
+{
+    const char *const *name = bc_gb_listed_names;
+
+    while (*name && strcmp(*name, found->name) != 0)
+        name++;
+    if (!*name && !is_filtered_out(found))
+        fprintf(stderr,
+                "%s is NOT measured: it is registered here, but was not on the workstation\n",
+                found->name);
+    return true;
 }
 
 static bool measure_if_wanted(const struct gb_case *found)
@@ -108,6 +132,8 @@ size_t bc_gb_run(const char *filter)
         bc_end(STATUS_FAILED, "RunSpecifiedBenchmarks() was called before main()");
     if (is_listing())
         return list(filter);
+    if (order->task == TASK_PILOT && bc_gb_hash_cases() != bc_gb_listed_hash)
+        visit_filtered(filter, report_if_unlisted);
     namesakes_seen = 0;
     bc_gb_visit_cases(order->kernel->name, measure_if_wanted);
     return 1;

@@ -199,3 +199,18 @@ def test_a_costly_set_up_is_repeated_less_often(run):
         BENCHMARK([](benchmark::State &s) { usleep(300000); for (auto _ : s) getppid(); });"""
     (result,) = run(source, "--set", "steps=0", suffix=".cpp", on="linux").records.results
     assert len(result["metrics"]["ns"]["rounds"]) == 6
+
+
+def test_a_case_that_only_the_target_registers_is_named(run):
+    done = run(HEADER + LOOP + """
+        int main() {
+            unsigned code_segment;
+            __asm__("mov %%cs, %0" : "=r"(code_segment));
+            benchmark::RegisterBenchmark("everywhere", loop);
+            benchmark::RegisterBenchmark("DISABLED_everywhere", loop);
+            if (code_segment % 4 == 0)
+                benchmark::RegisterBenchmark("in_ring_0", loop)->Arg(7);
+            benchmark::RunSpecifiedBenchmarks();
+        }""", suffix=".cpp")
+    assert done.records.statuses == {"everywhere": "ok"}
+    assert done.stdout.count("is NOT measured") == 1 and "in_ring_0/7 is NOT" in done.stdout

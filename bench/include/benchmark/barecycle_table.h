@@ -17,5 +17,8 @@ void bc_gb_list_cases(struct bc *bc);
 /* The table defines these. Names can depend on the number of processors, so it is always that of
  * the machine that listed them. */
 extern const int bc_gb_listing_descriptor, bc_gb_processors;
+/* The hash of the cases that were listed, and their names, which end with NULL. */
+extern const uint64_t bc_gb_listed_hash;
+extern const char *const bc_gb_listed_names[];
 
 #endif

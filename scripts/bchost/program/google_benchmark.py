@@ -79,11 +79,15 @@ def _attributes(case: Case) -> Iterator[str]:
     yield "BC_END_"
 
 
-def _table(body: str, cases: Sequence[Case], descriptor: int, source: Path) -> Path:
+def _table(body: str, cases: Sequence[Case], descriptor: int, source: Path,
+           listed_hash: int = 0) -> Path:
     """Compiles a kernel for each case."""
     lines = ["#include <benchmark/barecycle_table.h>",
              f"const int bc_gb_listing_descriptor = {descriptor};",
              f"const int bc_gb_processors = {os.cpu_count() or 1};",
+             f"const uint64_t bc_gb_listed_hash = {listed_hash}u;",
+             "const char *const bc_gb_listed_names[] = {",
+             *(f"{_quoted(case.name)}," for case in cases), "0};",
              "static const struct bc_gb_kernel cases[] = {",
              *(f"{{{{{_quoted(case.name)}, {body}, 0, (const struct bc_attribute_[])"
                f"{{{', '.join(_attributes(case))}}}}}, {case.namesakes_before}}},"
@@ -97,19 +101,19 @@ def _table(body: str, cases: Sequence[Case], descriptor: int, source: Path) -> P
     return made
 
 
-def _parse(listing: bytes) -> tuple[list[Case], bool]:
-    """The cases, and whether the program reached RunSpecifiedBenchmarks(), which it may repeat."""
+def _parse(listing: bytes) -> tuple[list[Case], int | None]:
+    """The cases and their hash, which is None unless RunSpecifiedBenchmarks() was reached."""
     items = map(os.fsdecode, listing.split(b"\0")[:-1])
     cases: dict[tuple[str, int], Case] = {}
     families: dict[str, int] = {}
     namesakes: Counter[str] = Counter()
-    ignored, ended = {}, False
+    ignored, listed_hash = {}, None
     for item in items:
         kind, _, rest = item.partition(" ")
         if kind == "ignored":
             ignored[rest] = True
         elif kind == "end":
-            namesakes, ended = Counter(), True
+            namesakes, listed_hash = Counter(), int(rest)
         else:
             family, *numbers = rest.split()
             iterations, unit, curve, repetitions = map(int, numbers)
@@ -124,7 +128,7 @@ def _parse(listing: bytes) -> tuple[list[Case], bool]:
             namesakes[name] += 1
     for feature in ignored:
         print(f"barecycle: the benchmarks use {feature}, which has no effect here", file=sys.stderr)
-    return list(cases.values()), ended
+    return list(cases.values()), listed_hash
 
 
 def _why_not_listed(record: Path, messages: str) -> str:
@@ -133,7 +137,7 @@ def _why_not_listed(record: Path, messages: str) -> str:
     return f"{results[0]['reason']}\n{results[0].get('log', '')}" if results else messages
 
 
-def _list(folder: Path, link_with: Callable[[Path], Path]) -> list[Case]:
+def _list(folder: Path, link_with: Callable[[Path], Path]) -> tuple[list[Case], int]:
     with tempfile.TemporaryFile() as listing:
         program = link_with(_table("bc_gb_list_cases", [Case(LISTER, 0, 0, {})], listing.fileno(),
                                    folder / "lister.c"))
@@ -142,11 +146,11 @@ def _list(folder: Path, link_with: Callable[[Path], Path]) -> list[Case]:
              "--run", folder], pass_fds=[listing.fileno()], stdin=subprocess.DEVNULL,
             capture_output=True, text=True, errors="replace")
         listing.seek(0)
-        cases, ended = _parse(listing.read())
-    if not ended:
+        cases, listed_hash = _parse(listing.read())
+    if listed_hash is None:
         why = _why_not_listed(folder / "results.jsonl", done.stderr)
         raise BadInput(f"the benchmarks could not be listed: {why}".rstrip())
-    return cases
+    return cases, listed_hash
 
 
 def adapt(parts: Path, objects: list[Path], libs: list[str], folder: Path,
@@ -165,7 +169,8 @@ def adapt(parts: Path, objects: list[Path], libs: list[str], folder: Path,
         objects = [path for path in objects if path.suffix != ".a"]
     # Asking for main() early lets a library of the project's own supply it.
     libs = ["-Wl,--wrap=main,--undefined=main", *libs, str(parts / "gbench.a")]
-    cases = _list(parts, lambda lister: link(parts, [lister, *objects], libs))
+    cases, listed_hash = _list(parts, lambda lister: link(parts, [lister, *objects], libs))
     if not cases and not any(_mentions(path, b"bc_kernel_") for path in objects):
         raise BadInput("the sources register no benchmark, or their main() filters all of them out")
-    return parts, [_table("bc_gb_run_case", cases, -1, parts / "cases.c"), *objects], libs
+    table = _table("bc_gb_run_case", cases, -1, parts / "cases.c", listed_hash)
+    return parts, [table, *objects], libs
