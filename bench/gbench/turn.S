@@ -23,7 +23,7 @@
     .irp register, rcx, rdx, rsi, rdi, r8, r9, r10, r11
     push \register
     .endr
-    cmp byte ptr [rip + bc_tracer], 0 /* Is the clock running? */
+    cmp byte ptr fs:[bc_tracer@tpoff], 0 /* Is the clock running? */
     je 1f
     call bc_stop_
 1:

@@ -63,6 +63,12 @@
 #define BC_GROUP(group) BC_ATTRIBUTE_(BC_GROUP_, group, "")
 #define BC_GROUP_SWEEP(group, key, values) BC_ATTRIBUTE_(BC_GROUP_, group, key "=" values)
 
+/* Run the body on so many cores at once: "1,2,4", or "all" to go up to all; see docs/threads.md. */
+#define BC_THREADS(counts) BC_SWEEP("threads", counts), BC_ATTRIBUTE_(BC_THREADS_, "swept", "")
+/* Run it on two cores at once, with a case for each pair of cores. */
+#define BC_CORE_PAIRS \
+    BC_SWEEP("from", "0"), BC_SWEEP("to", "1"), BC_ATTRIBUTE_(BC_THREADS_, "pairs", "2")
+
 /* Attributes that take the sampling into the kernel's own hands; see docs/snippets.md. */
 
 /* The default number of samples of each length in a round. */
@@ -132,6 +138,14 @@ void *bc_alloc(struct bc *bc, size_t bytes, size_t align);
 void *bc_alloc_pages(struct bc *bc, size_t bytes, size_t page_bytes);
 /* Evicts the range from every cache. */
 void bc_flush(struct bc *bc, const void *start, size_t bytes);
+
+/* This thread's index, from 0, and the number of threads that run the body. */
+unsigned bc_thread(struct bc *bc);
+unsigned bc_threads(struct bc *bc);
+/* Like bc_alloc(), but all those threads call it, and all get the same block. */
+void *bc_shared(struct bc *bc, size_t bytes, size_t align);
+/* Waits until all those threads have called it. */
+void bc_barrier(struct bc *bc);
 
 enum bc_caching { BC_WRITE_COMBINED, BC_UNCACHED };
 /* The frame buffer and its size, or skips if there is none. The screen is blanked afterwards. */

@@ -46,6 +46,7 @@ enum bc_attribute_kind_ {
     BC_READINGS_,
     BC_MSR_EVENT_,
     BC_NOTE_,
+    BC_THREADS_, /* Its value is their number, or empty if a sweep gives that. */
 };
 
 struct bc_attribute_ {

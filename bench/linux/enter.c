@@ -40,6 +40,18 @@ static void prepare(void)
     sigprocmask(SIG_BLOCK, &child_signal, NULL);
 }
 
+static const struct perf_request *requested;
+
+/* The first thread has opened the same events, so the order already says how they are read. */
+static int open_threads_counters(void)
+{
+    struct order own = {.perf_fd = 0};
+
+    if (bc_mailbox.order.perf_fd > 0 && perf_open(requested, &own) != 0)
+        bc_mailbox.report.counters_lost = true;
+    return own.perf_fd;
+}
+
 static __attribute__((noreturn)) void become_child(const struct perf_request *counters)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -47,7 +59,9 @@ static __attribute__((noreturn)) void become_child(const struct perf_request *co
     dup2(output[1], STDERR_FILENO);
     signal(PROFILE_SIGNAL, SIG_IGN);
     *counter_error = perf_open(counters, &bc_mailbox.order);
-    bc_run_child(bc_mailbox.order.task == TASK_PROFILE && !counters->is_profile);
+    requested = counters;
+    bc_run_child(bc_mailbox.order.task == TASK_PROFILE && !counters->is_profile,
+                 open_threads_counters);
 }
 
 static void end_as(enum status status, const char *reason)

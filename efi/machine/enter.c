@@ -1,37 +1,34 @@
 /* port_enter(): one entry into a kernel. It resets the kernel's memory, starts the counters, arms
  * the deadline, and switches to the kernel's address space and back. */
+#include "efi/machine/helpers.h"
 #include "efi/runtime/start.h"
 #include "efi/x86/apic.h"
 #include "efi/x86/arena.h"
 #include "efi/x86/border.h"
+#include "efi/x86/cpu.h"
 #include "efi/x86/deadline.h"
 #include "efi/x86/offsets.h"
 #include "efi/x86/switch.h"
 #include "efi/x86/window.h"
+#include "engine/inside/handle.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/plugin.h"
 #include "engine/port/port.h"
 #include "pmu/base/msr.h"
 #include "pmu/passes/program.h"
 
-/* Runs `function` in the kernel's address space, and answers its requests for memory until it
- * leaves or is stopped. */
+/* Runs `function` in the kernel's address space until it leaves or is stopped, and then stops any
+ * threads that it has started. */
 static void cross(void (*function)(void), uint64_t timeout_ms, bool profile_by_timer)
 {
     struct ending *ending = &bc_mailbox.report.ending;
 
     /* This status stands unless the kernel's side reports another. */
     ending->status = STATUS_TIMEOUT;
-    bc_border.request = REQUEST_LEAVE;
     window_reset_core();
     deadline_arm(timeout_ms, profile_by_timer);
-    bc_start_inside(function, STACK_HIGH);
-    while (bc_border.request != REQUEST_LEAVE) {
-        arena_serve();
-        bc_border.request = REQUEST_LEAVE;
-        bc_resume_inside(bc_border.kernel_rsp);
-    }
-    window_reset_core();
+    helpers_cross(function);
+    helpers_stop();
     deadline_disarm();
 }
 
@@ -73,6 +70,52 @@ static const char *start_counting(const struct counting *counting, struct pmu_un
     return problem;
 }
 
+/* The counters of a helper that runs the kernel's body. */
+struct helper_counters {
+    const struct counting *counting;
+    const char *problem;
+    struct pmu_undo undo;
+};
+
+/* The helper's counters are of the same kind as the first core's, so they are read alike. */
+static void start_on_helper(void *argument)
+{
+    struct helper_counters *helper = argument;
+    const struct counting *counting = helper->counting;
+    struct pmu_reads reads;
+
+    helper->problem =
+        pmu_start(&port_hw, counting->pmu, counting->events, counting->pass, &reads, &helper->undo);
+}
+
+static void stop_on_helper(void *argument)
+{
+    pmu_restore(&port_hw, &((struct helper_counters *)argument)->undo);
+}
+
+/* Cores can share a register. So they start one after another, and stop in the opposite order. */
+static const char *cross_with_helpers(const struct counting *counting, bool by_timer)
+{
+    static struct helper_counters helpers[MAX_THREADS];
+    struct order *order = &bc_mailbox.order;
+    bool reads_any = order->reads.pmc_count || order->reads.msr_count || order->reads.smi_kind;
+    unsigned threads = counting->pass && reads_any ? order->threads : 1;
+    const char *problem = NULL;
+
+    for (unsigned thread = 1; thread < threads; thread++) {
+        helpers[thread].counting = counting;
+        port_on_helper(thread, start_on_helper, &helpers[thread]);
+        problem = problem ? problem : helpers[thread].problem;
+    }
+    if (problem)
+        order->reads = (struct pmu_reads){.pmc_count = 0};
+    write_msr(MSR_FS_BASE, bc_first_thread_pointer);
+    cross(bc_carry_out_order, order->timeout_ms, by_timer);
+    while (--threads > 0)
+        port_on_helper(threads, stop_on_helper, &helpers[threads]);
+    return problem;
+}
+
 const char *port_enter(const struct counting *counting)
 {
     bool by_timer = bc_mailbox.order.task == TASK_PROFILE && !counting->profile;
@@ -85,7 +128,7 @@ const char *port_enter(const struct counting *counting)
     bc_plugin.stubs_start = (uintptr_t)bc_trap_stubs;
     bc_plugin.stubs_end = bc_plugin.stubs_start + 256 * TRAP_STUB_BYTES;
     const char *problem = start_counting(counting, &undo);
-    cross(bc_runtime_enter, timeout_ms, by_timer);
+    const char *helpers_problem = cross_with_helpers(counting, by_timer);
     pmu_restore(&port_hw, &undo);
-    return problem;
+    return problem ? problem : helpers_problem;
 }

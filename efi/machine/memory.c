@@ -10,8 +10,11 @@
 #include "efi/stages/stages.h"
 #include "efi/x86/arena.h"
 #include "efi/x86/cpu.h"
+#include "efi/x86/window.h"
 #include "engine/base/macros.h"
 #include "engine/base/memory.h"
+#include "engine/port/port.h"
+#include "engine/port/team.h"
 
 /* The firmware and the engine keep FIRMWARE_BYTES, and ENGINE_BYTES_PER_CASE more for each case. */
 #define FIRMWARE_BYTES (UINT64_C(48) << 20)
@@ -82,24 +85,31 @@ static struct node_range choose_range(int node, uint64_t needed)
 }
 
 /* The top of the range stays free, since firmware allocates downwards. */
-static bool claim(size_t cases, int node, struct kernel_memory *memory, struct error *error)
+static bool claim(size_t cases, unsigned helpers, int node, struct kernel_memory *memory,
+                  struct error *error)
 {
     uint64_t kept = FIRMWARE_BYTES + cases * ENGINE_BYTES_PER_CASE;
-    struct node_range range = choose_range(node, kept + LEAST_BYTES);
+    uint64_t needed = kept + LEAST_BYTES + (uint64_t)helpers * WINDOW_BYTES;
+    struct node_range range = choose_range(node, needed);
 
-    if (bytes_of(range) < kept + LEAST_BYTES)
+    if (bytes_of(range) < needed)
         return error_set(error,
                          "the plan needs %llu MiB of ordinary memory in one piece, and there are "
                          "%llu",
-                         (unsigned long long)(kept + LEAST_BYTES) >> 20,
+                         (unsigned long long)needed >> 20,
                          (unsigned long long)bytes_of(range) >> 20);
 
     UINTN pages = (bytes_of(range) - kept) / PAGE_BYTES;
     if (!allocation_claim_range(range.start, pages))
         return error_set(error, "the firmware does not hand out its free memory");
     *memory = (struct kernel_memory){range.start, pages * PAGE_BYTES, range.node};
-    arena_prepare(memory->address, memory->bytes, &frame_buffer);
+    arena_prepare(memory->address, memory->bytes, helpers, &frame_buffer);
     return true;
+}
+
+int port_memory_node(const struct pmu_cpu *identity)
+{
+    return acpi_node_of_core(identity->apic_id);
 }
 
 static int node_of(const struct cores *cores, unsigned cpu)
@@ -131,7 +141,8 @@ bool memory_reserve(const struct cases *cases, struct cores *cores, struct error
 
     if (memory->bytes == 0) {
         stage_begin(STAGE_MEMORY);
-        if (!claim(cases->count, node_of(cores, cases->list[0].cpu), memory, error))
+        if (!claim(cases->count, MIN(cores->machine->cpu_count, MAX_THREADS) - 1,
+                   node_of(cores, cases->list[0].cpu), memory, error))
             return false;
     }
     warn_of_distance(cores);

@@ -42,7 +42,9 @@ struct processor {
 struct mp_services {
     EFI_STATUS(EFIAPI *count)(struct mp_services *self, UINTN *all, UINTN *enabled);
     EFI_STATUS(EFIAPI *describe)(struct mp_services *self, UINTN cpu, struct processor *processor);
-    void *start_all;
+    EFI_STATUS(EFIAPI *start_all)
+    (struct mp_services *self, void(EFIAPI *procedure)(void *), BOOLEAN one_by_one, EFI_EVENT done,
+     UINTN microseconds, void *argument, UINTN **failed);
     EFI_STATUS(EFIAPI *start)
     (struct mp_services *self, void(EFIAPI *procedure)(void *), UINTN cpu, EFI_EVENT done,
      UINTN microseconds, void *argument, BOOLEAN *finished);
@@ -96,7 +98,7 @@ static void EFIAPI run_errand(void *unused)
     if (!__sync_bool_compare_and_swap(&errand.state, OFFERED, TAKEN))
         return;
     if (errand.work)
-        errand.fault = window_run(bc_on_trap, errand.work, errand.argument, deadline_disarm);
+        errand.fault = window_run(0, bc_on_trap, errand.work, errand.argument, deadline_disarm);
     __atomic_store_n(&errand.state, DONE, __ATOMIC_RELEASE);
 }
 
@@ -160,6 +162,20 @@ const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument)
     if (errand.fault)
         crash(errand.fault);
     return problem;
+}
+
+unsigned processors_who_am_i(void)
+{
+    UINTN cpu = cpu_count;
+
+    services->who_am_i(services, &cpu);
+    return (unsigned)cpu;
+}
+
+void processors_start_all(void(EFIAPI *procedure)(void *))
+{
+    watchdog_feed(patience_seconds);
+    services->start_all(services, procedure, FALSE, NULL, patience_seconds * 1000000, NULL, NULL);
 }
 
 static bool are_siblings(unsigned cpu, const struct pmu_cpu *identity, UINTN other_cpu)

@@ -2,6 +2,7 @@
 #ifndef EFI_MACHINE_PROCESSORS_H
 #define EFI_MACHINE_PROCESSORS_H
 
+#include <efi.h>
 #include <stdbool.h>
 
 #include "engine/plan/plan.h"
@@ -15,5 +16,9 @@ void processors_describe(struct machine *machine);
 void processors_set_patience(const struct plan *plan);
 /* Returns true if that core is an SMT sibling of the boot core. */
 bool processors_share_boot_core(unsigned cpu, const struct pmu_cpu *identity);
+/* Returns the number of the calling core. Any core may call it, outside its window. */
+unsigned processors_who_am_i(void);
+/* Runs the procedure on all other cores at once. Returns when they have finished or been reset. */
+void processors_start_all(void(EFIAPI *procedure)(void *));
 
 #endif

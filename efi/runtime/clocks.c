@@ -60,6 +60,15 @@ static __int128 nanoseconds(struct timespec time)
     return (__int128)time.tv_sec * BILLION + time.tv_nsec;
 }
 
+uint64_t bc_ticks_at(clockid_t clock, bool is_absolute, const struct timespec *time)
+{
+    __int128 left = nanoseconds(*time) - (is_absolute ? nanoseconds(now(clock)) : 0);
+
+    left = left < 0 ? 0 : left > INT64_MAX ? INT64_MAX : left;
+    __int128 ticks = read_ticks() + left * bc_clock_origin.tsc_hz / BILLION + 1;
+    return ticks < UINT64_MAX ? (uint64_t)ticks : UINT64_MAX;
+}
+
 static long spin(clockid_t clock, bool is_absolute, const struct timespec *time)
 {
     if (!is_clock(clock) || time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= BILLION)

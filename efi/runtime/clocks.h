@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 struct clock_origin {
     uint64_t tsc_hz, ticks;
@@ -17,6 +18,8 @@ extern struct clock_origin bc_clock_origin;
 void bc_start_clocks(void);
 /* Sets `*result` to what a system call returns. Returns false if the call is not about time. */
 bool bc_clock_call(long number, const long *arguments, long *result);
+/* Returns what the time-stamp counter will read at that time, or after it has passed. */
+uint64_t bc_ticks_at(clockid_t clock, bool is_absolute, const struct timespec *time);
 #pragma GCC visibility pop
 
 #endif

@@ -19,7 +19,6 @@
     type glibc_##name(__VA_ARGS__)
 
 REPLACEABLE void *dso_handle __asm__("__dso_handle");
-REPLACEABLE char single_threaded __asm__("__libc_single_threaded") = 1;
 
 REPLACEABLE void abort(void)
 {
@@ -43,13 +42,6 @@ int find_object(void *address, void *result)
 REPLACEABLE const char *gnu_get_libc_version(void)
 {
     return BC_TEXT_(__GLIBC__) "." BC_TEXT_(__GLIBC_MINOR__);
-}
-
-/* Destructors of thread-local objects never run, because an entry ends by dropping its memory. */
-DEFINE(int, cxa_thread_atexit_impl, void (*destructor)(void *), void *object, void *module)
-{
-    (void)destructor, (void)object, (void)module;
-    return 0;
 }
 
 /* libstdc++ reads its character tables straight out of glibc's locale structure, so this one has

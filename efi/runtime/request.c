@@ -4,18 +4,23 @@
 #include "efi/x86/cpu.h"
 #include "efi/x86/switch.h"
 #include "engine/inside/inside_port.h"
+#include "engine/inside/lock.h"
 #include "engine/port/link.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/plugin.h"
 
+atomic_bool bc_request_lock;
+
 uint64_t bc_ask(enum request request)
 {
-    bc_border.request = request;
+    bool is_counted = bc_mailbox.order.plugin_flags && own_thread() == 0;
+
+    own_border()->request = request;
     /* The engine's work is no part of a kernel's count, as an operating system's is not. */
-    if (bc_mailbox.order.plugin_flags)
+    if (is_counted)
         plugin_tell(PLUGIN_SUSPEND);
-    bc_yield(&bc_border.kernel_rsp);
-    if (bc_mailbox.order.plugin_flags)
+    bc_yield(&own_border()->kernel_rsp);
+    if (is_counted)
         plugin_tell(PLUGIN_RESUME);
     return bc_border.answer;
 }
@@ -28,11 +33,13 @@ void bc_port_leave(void)
 
 void *bc_port_alloc(size_t bytes, size_t align, uint64_t *page_bytes)
 {
+    lock_take(&bc_request_lock);
     bc_border.bytes = bytes;
     bc_border.align = align;
     bc_border.page_bytes = *page_bytes;
     void *block = (void *)bc_ask(REQUEST_BLOCK);
     *page_bytes = bc_border.page_bytes;
+    lock_release(&bc_request_lock);
     return block;
 }
 
@@ -45,10 +52,27 @@ void *bc_port_alloc_area(size_t bytes)
 
 void *bc_port_display(enum bc_caching caching, size_t *bytes)
 {
+    lock_take(&bc_request_lock);
     bc_border.caching = caching;
     void *frame_buffer = (void *)bc_ask(REQUEST_DISPLAY);
     *bytes = bc_border.bytes;
+    lock_release(&bc_request_lock);
     return frame_buffer;
+}
+
+bool bc_ask_for_stack(unsigned thread)
+{
+    lock_take(&bc_request_lock);
+    bc_border.thread = thread;
+    bool has_stack = bc_ask(REQUEST_STACK) != 0;
+    lock_release(&bc_request_lock);
+    return has_stack;
+}
+
+/* The engine has started this core's counters already. */
+int bc_port_open_counters(void)
+{
+    return 0;
 }
 
 bool bc_port_is_code(uint64_t address)

@@ -3,13 +3,20 @@
 #ifndef EFI_RUNTIME_REQUEST_H
 #define EFI_RUNTIME_REQUEST_H
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "efi/x86/border.h"
 
 #pragma GCC visibility push(hidden)
+/* A thread holds this while it has arguments in bc_border. */
+extern atomic_bool bc_request_lock;
+
 /* Switches to the engine, which acts on the arguments in bc_border. Returns the engine's answer. */
 uint64_t bc_ask(enum request request);
+/* Gives a thread its stack. Returns false if there is no room. */
+bool bc_ask_for_stack(unsigned thread);
 #pragma GCC visibility pop
 
 #endif

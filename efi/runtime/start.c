@@ -6,6 +6,7 @@
 
 #include "efi/runtime/clocks.h"
 #include "efi/runtime/heap.h"
+#include "efi/runtime/threads.h"
 #include "efi/runtime/vector_maths.h"
 #include "efi/x86/border.h"
 #include "efi/x86/cpu.h"
@@ -26,11 +27,11 @@ __attribute__((weak)) void register_frames(const void *frames) __asm__("__regist
 
 /* The linker script needs both thread-local sections to exist. */
 static _Thread_local char has_tls_data __attribute__((used)) = 1, has_tls_bss __attribute__((used));
-static uint64_t thread_pointer;
+uint64_t bc_first_thread_pointer;
 
 void bc_set_thread_pointer(uint64_t pointer)
 {
-    thread_pointer = pointer;
+    bc_first_thread_pointer = pointer;
     write_msr(MSR_FS_BASE, pointer);
 }
 
@@ -69,6 +70,7 @@ void bc_runtime_start(void)
 {
     bc_mailbox.report.ending.in_start_up = true;
     start_libc();
+    bc_prepare_for_threads();
     bc_start_clocks();
     bc_describe_core_to_libmvec();
     resolve_ifuncs();
@@ -78,10 +80,4 @@ void bc_runtime_start(void)
     bc_border.heap_used = bc_heap_used();
     bc_mailbox.report.ending.status = STATUS_OK;
     bc_port_leave();
-}
-
-void bc_runtime_enter(void)
-{
-    write_msr(MSR_FS_BASE, thread_pointer);
-    bc_carry_out_order();
 }

@@ -57,7 +57,7 @@ refuse:
     jmp bc_refuse_call
 
     needs_system fork, system, popen, execve, pipe, kill, alarm, signal, sigaction, dlopen
-    needs_system pthread_create, thrd_create, sched_getcpu, sched_setaffinity
+    needs_system sched_getcpu, sched_setaffinity
     needs_system socket, getaddrinfo, __res_init, getchar, __isoc99_scanf
 
 /* The unwinder refers to these weakly, and calls them all once anything has linked

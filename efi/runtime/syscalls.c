@@ -3,14 +3,16 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include "efi/runtime/clocks.h"
+#include "efi/runtime/futex.h"
+#include "efi/runtime/heap.h"
 #include "efi/runtime/start.h"
+#include "efi/runtime/threads.h"
 #include "efi/x86/border.h"
 #include "efi/x86/cpu.h"
 #include "engine/inside/descriptors.h"
@@ -24,8 +26,11 @@
 
 void bc_refuse_call(const char *what, uint64_t stack_pointer)
 {
-    bc_on_fault(STATUS_FAILED, "call to the operating system", *(const uint64_t *)stack_pointer - 1,
-                stack_pointer + 8, STACK_LOW, STACK_HIGH);
+    uint64_t stack_low = bc_thread_controls[own_thread()].stack_low;
+
+    bc_on_fault(own_thread(), STATUS_FAILED, "call to the operating system",
+                *(const uint64_t *)stack_pointer - 1, stack_pointer + 8, stack_low,
+                stack_low + STACK_BYTES);
     bc_end(STATUS_FAILED, "%s needs an operating system, and there is none", what);
 }
 
@@ -54,11 +59,20 @@ static long map_memory(const long *arguments)
     if (range.is_whole_pages && !(arguments[2] & PROT_WRITE) && !is_fixed)
         return (long)range.start;
 
-    char *memory = is_fixed ? (char *)arguments[0] : aligned_alloc(PAGE_BYTES, bytes);
+    char *memory = is_fixed ? (char *)arguments[0] : bc_heap_pages(bytes);
     if (!memory)
         return -ENOMEM;
     memset(mempcpy(memory, range.start, range.bytes), 0, bytes - range.bytes);
     return (long)memory;
+}
+
+/* This is how the C library counts processors. */
+static long list_cores(size_t bytes, unsigned char *bits)
+{
+    memset(bits, 0, bytes);
+    for (size_t core = 0; core < bc_mailbox.order.core_count && core / 8 < bytes; core++)
+        bits[core / 8] |= (unsigned char)(1 << core % 8);
+    return (long)bytes;
 }
 
 long bc_syscall(long number, const long *arguments, const uint64_t *caller)
@@ -75,6 +89,10 @@ long bc_syscall(long number, const long *arguments, const uint64_t *caller)
         bc_set_thread_pointer((uint64_t)second);
         return 0;
     }
+    if (number == SYS_futex)
+        return bc_futex(arguments);
+    if (number == SYS_exit && own_thread() > 0)
+        bc_end_thread();
     if (number == SYS_ioctl)
         return -ENOTTY;
     if (bc_file_call(number, arguments, &result) || bc_clock_call(number, arguments, &result))
@@ -86,19 +104,25 @@ long bc_syscall(long number, const long *arguments, const uint64_t *caller)
     case SYS_munmap:
     case SYS_madvise:
     case SYS_sched_yield:
+    case SYS_rt_sigprocmask:
+    case SYS_set_robust_list:
         return 0;
     case SYS_set_tid_address:
     case SYS_getpid:
-    case SYS_gettid:
         return 1;
-    case SYS_sched_getaffinity: /* This is how the C library counts processors. */
-        *(uint64_t *)third = 1;
-        return sizeof(uint64_t);
+    case SYS_gettid:
+        return own_thread() + 1;
+    case SYS_sched_getaffinity:
+        return list_cores((size_t)second, (unsigned char *)third);
+    case SYS_mprotect: /* musl opens up a thread's stack. Rights cannot be taken away. */
+        if (third == (PROT_READ | PROT_WRITE))
+            return 0;
+        bc_refuse_call("mprotect()", (uintptr_t)caller);
+    case SYS_membarrier:
+        return -ENOSYS;
     case SYS_getrandom:
         bc_fill_with_entropy((void *)first, (size_t)second);
         return second;
-    case SYS_futex: /* With one thread there is nobody to wake, or to wait for. */
-        return 0;
     case SYS_exit:
     case SYS_exit_group:
         bc_end(STATUS_FAILED, "exit(%d) was called", (int)first);

@@ -13,6 +13,8 @@ enum apic_register {
     APIC_SPURIOUS = 0xf0,
     APIC_IN_SERVICE_TOP = 0x170, /* Vectors 0xe0 to 0xff. */
     APIC_PENDING_TOP = 0x270,
+    APIC_COMMAND = 0x300,
+    APIC_DESTINATION = 0x310, /* In xAPIC mode only. */
     APIC_LVT_TIMER = 0x320,
     APIC_LVT_COUNTERS = 0x340,
     APIC_LVT_LINT0 = 0x350,

@@ -6,6 +6,7 @@
 #include "efi/x86/border.h"
 #include "efi/x86/cpu.h"
 #include "efi/x86/paging.h"
+#include "efi/x86/window.h"
 #include "engine/base/macros.h"
 #include "engine/port/link.h"
 #include "engine/port/port.h"
@@ -44,7 +45,20 @@ static void map_image(const char *start, const char *end, uint64_t flags)
                PAGE_BYTES, flags);
 }
 
-void arena_prepare(uint64_t base, uint64_t bytes, struct frame_buffer *frame_buffer)
+static void provide_windows(unsigned helpers)
+{
+    char *memory = (char *)pool_take(&now.pool, (uint64_t)helpers * WINDOW_BYTES, PAGE_BYTES);
+
+    window_provide(memory);
+    for (unsigned i = 0; i < helpers; i++, memory += WINDOW_BYTES) {
+        map_image(memory, memory + WINDOW_TABLE_BYTES, 0);
+        map_image(memory + WINDOW_TABLE_BYTES,
+                  memory + WINDOW_TABLE_BYTES + WINDOW_TRAP_STACK_BYTES, MAP_WRITE);
+    }
+}
+
+void arena_prepare(uint64_t base, uint64_t bytes, unsigned helpers,
+                   struct frame_buffer *frame_buffer)
 {
     now = (struct state){.pool = {base, base + bytes}, .next_block = BLOCKS_START};
     display = frame_buffer;
@@ -59,6 +73,8 @@ void arena_prepare(uint64_t base, uint64_t bytes, struct frame_buffer *frame_buf
                STACK_BYTES, HUGE_PAGE_BYTES, MAP_WRITE);
     paging_map(&now.pool, root, APIC_WINDOW, bc_controls.apic_base, PAGE_BYTES, PAGE_BYTES,
                MAP_WRITE | MAP_UNCACHED);
+    bc_thread_controls[0].stack_low = STACK_LOW;
+    provide_windows(helpers);
 }
 
 bool arena_save(uint64_t heap_used)
@@ -160,11 +176,24 @@ static uint64_t map_display(struct border *request)
                          (request->caching == BC_UNCACHED ? MAP_UNCACHED : MAP_WRITE_COMBINED));
 }
 
-void arena_serve(void)
+/* Like that of thread 0, the stack is not cleared. */
+static uint64_t new_stack(unsigned thread)
+{
+    uint64_t frames = pool_take(&now.pool, STACK_BYTES, HUGE_PAGE_BYTES);
+
+    if (!frames || thread == 0 || thread >= MAX_THREADS)
+        return 0;
+    bc_thread_controls[thread].stack_low =
+        map_block(frames, STACK_BYTES, HUGE_PAGE_BYTES, HUGE_PAGE_BYTES, MAP_WRITE);
+    return bc_thread_controls[thread].stack_low;
+}
+
+void arena_serve(enum request kind)
 {
     struct border *request = &bc_border;
 
-    request->answer = request->request == REQUEST_HEAP    ? grow_heap(request->bytes)
-                      : request->request == REQUEST_BLOCK ? new_block(request)
-                                                          : map_display(request);
+    request->answer = kind == REQUEST_HEAP    ? grow_heap(request->bytes)
+                      : kind == REQUEST_BLOCK ? new_block(request)
+                      : kind == REQUEST_STACK ? new_stack(request->thread)
+                                              : map_display(request);
 }

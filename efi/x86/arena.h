@@ -7,19 +7,23 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "efi/x86/border.h"
+
 struct frame_buffer {
     uint64_t base, bytes;
     bool was_used; /* Set when a kernel has asked for it. */
 };
 
-/* Takes over a range of physical memory, and maps the image and the stack. Unlike the functions
- * below, it is called outside the quiet window. */
-void arena_prepare(uint64_t base, uint64_t bytes, struct frame_buffer *frame_buffer);
+/* Takes over a range of physical memory, and maps the image, the stack and the windows of so many
+ * helpers. Unlike the functions below, it is called outside the quiet window. */
+void arena_prepare(uint64_t base, uint64_t bytes, unsigned helpers,
+                   struct frame_buffer *frame_buffer);
 /* Copies the kernel's globals and heap as they are now. Returns false if there is no room. */
 bool arena_save(uint64_t heap_used);
 /* Forgets all allocations, and puts the globals and the heap back as they were saved. */
 void arena_reset(void);
-/* Answers the request for memory that the kernel's side has left in bc_border. */
-void arena_serve(void);
+/* Answers the request for memory that the kernel's side has left in bc_border. That side lets
+ * one thread ask at a time. */
+void arena_serve(enum request kind);
 
 #endif

@@ -8,16 +8,20 @@
 
 struct controls bc_controls IN_TABLE_PAGES;
 struct border bc_border IN_SHARED_PAGES;
+struct thread_controls bc_thread_controls[MAX_THREADS] IN_TABLE_PAGES;
+struct thread_border bc_thread_borders[MAX_THREADS] IN_SHARED_PAGES;
 
 #define ASSERT_MEMBER(type, member, offset, bytes)                    \
     _Static_assert(offsetof(struct type, member) == (offset) &&       \
                        sizeof(((struct type *)0)->member) == (bytes), \
                    "switch.S expects another offset or size for " #member)
 
-ASSERT_MEMBER(border, inside, BORDER_INSIDE, 1);
+_Static_assert(sizeof *bc_thread_controls == 1 << THREAD_SHIFT, "switch.S expects another size");
+_Static_assert(sizeof *bc_thread_borders == 1 << THREAD_SHIFT, "switch.S expects another size");
+ASSERT_MEMBER(thread_border, inside, THREAD_INSIDE, 1);
 ASSERT_MEMBER(border, expired, BORDER_EXPIRED, 1);
-ASSERT_MEMBER(controls, engine_rsp, CONTROLS_ENGINE_RSP, 8);
-ASSERT_MEMBER(controls, engine_cr3, CONTROLS_ENGINE_CR3, 8);
+ASSERT_MEMBER(thread_controls, engine_rsp, THREAD_ENGINE_RSP, 8);
+ASSERT_MEMBER(thread_controls, engine_cr3, THREAD_ENGINE_CR3, 8);
 ASSERT_MEMBER(controls, kernel_cr3, CONTROLS_KERNEL_CR3, 8);
 ASSERT_MEMBER(controls, on_trap, CONTROLS_ON_TRAP, 8);
 ASSERT_MEMBER(trap_frame, r11, FRAME_R11, 8);

@@ -4,25 +4,36 @@
 #define EFI_X86_BORDER_H
 
 #include <barecycle.h>
+#include <stdalign.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "efi/x86/offsets.h"
+#include "engine/port/team.h"
 #include "pmu/passes/program.h"
 
 /* Addresses in a kernel's address space. The image itself stays where the firmware loaded it. */
 #define HEAP_START UINT64_C(0x200000000000)
 #define BLOCKS_START UINT64_C(0x400000000000)
 #define STACK_BYTES (UINT64_C(8) << 20)
-#define STACK_LOW UINT64_C(0x600000200000)
-#define STACK_HIGH (STACK_LOW + STACK_BYTES)
+#define STACK_LOW UINT64_C(0x600000200000) /* Of thread 0. */
 #define APIC_WINDOW UINT64_C(0x604000000000)
 
 /* The APIC's priority is set so that only vectors from 0xf0 get through. */
 #define VECTOR_TIMER 0xf0
 #define VECTOR_OVERFLOW 0xf1
+#define VECTOR_BELL 0xf2
 
 /* Why the kernel's side has switched back to the engine: it has finished, or it wants memory. */
-enum request { REQUEST_LEAVE, REQUEST_BLOCK, REQUEST_HEAP, REQUEST_DISPLAY };
+enum request {
+    REQUEST_LEAVE,
+    REQUEST_END_THREAD,
+    REQUEST_BLOCK,
+    REQUEST_HEAP,
+    REQUEST_DISPLAY,
+    REQUEST_STACK,
+};
 
 /* A fault in barecycle's own code. `address` is that of the last page fault. */
 struct engine_fault {
@@ -31,14 +42,21 @@ struct engine_fault {
 
 /* The state that both sides write. */
 struct border {
-    volatile bool inside;         /* The kernel's side is running. */
-    volatile bool expired;        /* An interrupt has come after the deadline. */
+    atomic_bool expired;          /* The entry is over, and no thread may go on. */
     volatile unsigned stray_nmis; /* NMIs that came while the engine was running. */
-    uint64_t kernel_rsp;          /* Where the kernel's side continues after a request. */
-    enum request request;
     uint64_t bytes, align, page_bytes, heap_used, answer; /* A request's arguments and result. */
     enum bc_caching caching;
+    unsigned thread; /* For which a stack is wanted. */
     struct engine_fault engine_fault;
+};
+
+/* The same, of one thread's core. */
+struct thread_border {
+    alignas(1 << THREAD_SHIFT) atomic_bool inside;   /* The kernel's side is running. */
+    atomic_bool was_rung, is_asleep, stop_is_coming; /* See bell.h. */
+    atomic_bool has_new_thread;
+    enum request request;
+    uint64_t kernel_rsp; /* Where the kernel's side continues after a request. */
 };
 
 /* The stack as a trap handler finds it. Changes take effect when the handler returns. */
@@ -49,14 +67,22 @@ struct trap_frame {
 
 /* The state that a kernel can read but not write, so that it cannot damage the way back. */
 struct controls {
-    uint64_t engine_rsp, engine_cr3, kernel_cr3;
+    uint64_t kernel_cr3;
     void (*on_trap)(struct trap_frame *frame);
     uint64_t deadline; /* A value of the time-stamp counter. */
-    uint64_t code_selector, stack_selector;
     bool x2apic, profile_by_timer;
     uintptr_t apic_base;
-    uint64_t rescue_ip, rescue_rsp; /* Where the engine continues after a fault of its own. */
     struct pmu_rearm rearm; /* The MSR writes that restart a profile's counter after an overflow. */
+};
+
+/* The same, of one thread's core. */
+struct thread_controls {
+    alignas(1 << THREAD_SHIFT) uint64_t engine_rsp;
+    uint64_t engine_cr3;
+    uint64_t rescue_ip, rescue_rsp; /* Where the engine continues after a fault of its own. */
+    uint64_t code_selector, stack_selector;
+    uint64_t stack_low; /* Of the thread's stack; 0 if it has none yet. */
+    uint32_t apic_id;
 };
 
 /* Puts a variable in the pages that a kernel can only read. */
@@ -65,6 +91,22 @@ struct controls {
 #pragma GCC visibility push(hidden)
 extern struct border bc_border;
 extern struct controls bc_controls;
+extern struct thread_border bc_thread_borders[MAX_THREADS];
+extern struct thread_controls bc_thread_controls[MAX_THREADS];
 #pragma GCC visibility pop
+
+/* The calling core's place in its team. It holds inside a window, whatever a kernel has done. */
+static inline unsigned own_thread(void)
+{
+    unsigned selector;
+
+    __asm__ volatile("str %0" : "=r"(selector));
+    return (selector - FIRST_TASK) >> TASK_SHIFT;
+}
+
+static inline struct thread_border *own_border(void)
+{
+    return &bc_thread_borders[own_thread()];
+}
 
 #endif

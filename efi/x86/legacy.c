@@ -13,7 +13,9 @@ static uint8_t firmware_mask = ALL_MASKED;
 
 void legacy_silence(void)
 {
-    firmware_mask = legacy_is_there && is_boot_core() ? read_port_byte(MASK_PORT) : ALL_MASKED;
+    if (!legacy_is_there || !is_boot_core())
+        return;
+    firmware_mask = read_port_byte(MASK_PORT);
     if (firmware_mask == ALL_MASKED)
         return;
     write_port_byte(MASK_PORT, ALL_MASKED);
@@ -24,7 +26,8 @@ void legacy_silence(void)
 
 void legacy_restore(void)
 {
-    if (firmware_mask != ALL_MASKED)
-        write_port_byte(MASK_PORT, firmware_mask);
+    if (firmware_mask == ALL_MASKED || !is_boot_core())
+        return;
+    write_port_byte(MASK_PORT, firmware_mask);
     firmware_mask = ALL_MASKED;
 }

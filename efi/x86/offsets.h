@@ -5,13 +5,19 @@
 
 #define TRAP_STUB_BYTES 16
 
-#define BORDER_INSIDE 0
-#define BORDER_EXPIRED 1
+/* The task register tells a core which thread it is: thread N has the selector FIRST_TASK + 16 N.
+ * These lie past the end of the firmware's own descriptors. */
+#define FIRST_TASK (510 * 8)
+#define TASK_SHIFT 4
 
-#define CONTROLS_ENGINE_RSP 0
-#define CONTROLS_ENGINE_CR3 8
-#define CONTROLS_KERNEL_CR3 16
-#define CONTROLS_ON_TRAP 24
+#define BORDER_EXPIRED 0
+#define CONTROLS_KERNEL_CR3 0
+#define CONTROLS_ON_TRAP 8
+
+#define THREAD_SHIFT 7 /* Of the size of both structures that each thread has. */
+#define THREAD_INSIDE 0
+#define THREAD_ENGINE_RSP 0
+#define THREAD_ENGINE_CR3 8
 
 #define FRAME_R11 0
 #define FRAME_R10 8

@@ -4,10 +4,10 @@
 
     .intel_syntax noprefix
 
-#define INSIDE byte ptr [rip + bc_border + BORDER_INSIDE]
+#define INSIDE byte ptr [rcx + THREAD_INSIDE]
 #define EXPIRED byte ptr [rip + bc_border + BORDER_EXPIRED]
-#define ENGINE_RSP [rip + bc_controls + CONTROLS_ENGINE_RSP]
-#define ENGINE_CR3 [rip + bc_controls + CONTROLS_ENGINE_CR3]
+#define ENGINE_RSP [rdx + THREAD_ENGINE_RSP]
+#define ENGINE_CR3 [rdx + THREAD_ENGINE_CR3]
 #define KERNEL_CR3 [rip + bc_controls + CONTROLS_KERNEL_CR3]
 #define ON_TRAP [rip + bc_controls + CONTROLS_ON_TRAP]
 
@@ -128,12 +128,33 @@ trap:
     leave
     ret
 
+    label bc_halt
+    sti
+    label bc_halt_instruction
+    hlt
+    cli
+    ret
+
+/* Points RCX to this core's struct thread_border, and RDX to its struct thread_controls. */
+    .macro find_own_state
+    str eax
+    sub eax, FIRST_TASK
+    shl eax, THREAD_SHIFT - TASK_SHIFT
+    lea rcx, [rip + bc_thread_borders]
+    lea rdx, [rip + bc_thread_controls]
+    add rcx, rax
+    add rdx, rax
+    .endm
+
 /* Saves the engine's registers and loads the kernel's page tables. If the deadline passed while the
- * engine was running, no further NMI may come to stop the kernel, so it is not entered. */
+ * engine was running, no further NMI may come to stop the kernel, so it is not entered. The
+ * fence makes sure that a core which ends the entry meanwhile sees this one as inside. */
     .macro cross_inwards
     push_all rbx, rbp, r12, r13, r14, r15
+    find_own_state
     mov ENGINE_RSP, rsp
     mov INSIDE, 1
+    mfence
     cmp EXPIRED, 0
     jne bc_abandon
     mov rax, KERNEL_CR3
@@ -162,6 +183,7 @@ trap:
     push 2
     popfq
     label bc_abandon
+    find_own_state
     mov INSIDE, 0
     mov rax, ENGINE_CR3
     mov cr3, rax

@@ -25,6 +25,10 @@ void bc_spin(const struct pmu_hw *hw, uint64_t iterations);
 /* Calls `function` on another stack. */
 void bc_call_on_stack(void (*function)(void *), void *argument, void *stack_top);
 
+/* Halts until an interrupt comes. Interrupts are off before and after. */
+void bc_halt(void);
+extern const char bc_halt_instruction[];
+
 /* Calls `function` in the kernel's address space. Returns when that side yields or is stopped. */
 void bc_start_inside(void (*function)(void), uint64_t stack_top);
 /* Continues the kernel's side where it yielded, and returns like bc_start_inside(). */

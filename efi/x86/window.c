@@ -13,9 +13,8 @@
 #include "engine/port/mailbox.h"
 #include "engine/port/port.h"
 
-#define GDT_ENTRIES 512
-/* Our task state segment lies past the end of the firmware's own descriptors. */
-#define TSS_SLOT (GDT_ENTRIES - 2)
+#define TSS_SLOT (FIRST_TASK / 8)
+#define GDT_ENTRIES (TSS_SLOT + 2 * MAX_THREADS)
 #define TRAP_STACK_BYTES 8192
 #define SEGMENT_ACCESSED BIT(40)
 #define TSS_BUSY BIT(41)
@@ -36,7 +35,7 @@ struct table_register {
  * overwrites the data below it. The last is for double faults and machine checks. */
 enum { STACK_ORDINARY = 1, STACK_NMI, STACK_LAST_RESORT, TRAP_STACKS = STACK_LAST_RESORT };
 
-static struct {
+struct tables {
     uint64_t gdt[GDT_ENTRIES];
     uint64_t idt[256][2];
     struct {
@@ -44,43 +43,108 @@ static struct {
         uint64_t stacks[7];
         uint32_t more_unused[3];
     } __attribute__((packed)) tss;
-} tables IN_TABLE_PAGES __attribute__((aligned(64)));
-static char trap_stacks[TRAP_STACKS][TRAP_STACK_BYTES] IN_SHARED_PAGES __attribute__((aligned(64)));
-struct apic window_apic;
+};
 
-static struct {
+/* What the firmware had in the core's registers. */
+struct firmware {
     struct table_register gdt, idt;
     uint16_t task;
     uint64_t cr0, cr4, efer, fs_base, pat, xcr0, xfd;
     bool has_xfd;
     char fpu[512] __attribute__((aligned(16)));
-} firmware;
-static uint64_t our_cr4, our_xcr0;
+};
+
+struct window {
+    unsigned thread;
+    struct tables *tables;
+    char *trap_stacks, *stack_top;
+    struct apic *apic;
+    struct firmware firmware;
+    uint64_t cr4, xcr0;
+    void *rescue_point[5];
+    struct engine_fault first_fault;
+    volatile int faults;
+};
+
+struct helper_memory {
+    alignas(PAGE_BYTES) struct tables tables;
+    alignas(PAGE_BYTES) char trap_stacks[TRAP_STACKS * TRAP_STACK_BYTES];
+    struct window window;
+    struct apic apic;
+    alignas(PAGE_BYTES) char stack[64 << 10];
+};
+_Static_assert(offsetof(struct helper_memory, trap_stacks) == WINDOW_TABLE_BYTES &&
+                   offsetof(struct helper_memory, window) ==
+                       WINDOW_TABLE_BYTES + WINDOW_TRAP_STACK_BYTES &&
+                   sizeof(struct helper_memory) == WINDOW_BYTES,
+               "window.h is out of date");
+
+struct apic window_apic;
+static struct window first_window;
+static struct helper_memory *helper_memory;
+
+void window_provide(char *memory)
+{
+    helper_memory = (struct helper_memory *)memory;
+}
+
+static struct window *window_of(unsigned thread)
+{
+    return thread ? &helper_memory[thread - 1].window : &first_window;
+}
+
+/* The engine runs on the first core, where the firmware's stack may have as little as 32 KiB. */
+static struct window *new_window(unsigned thread)
+{
+    static struct tables tables IN_TABLE_PAGES __attribute__((aligned(64)));
+    static char trap_stacks[TRAP_STACKS * TRAP_STACK_BYTES] IN_SHARED_PAGES
+        __attribute__((aligned(64)));
+    static alignas(64) char stack[256 << 10];
+
+    if (thread == 0) {
+        first_window = (struct window){.tables = &tables,
+                                       .trap_stacks = trap_stacks,
+                                       .stack_top = stack + sizeof stack,
+                                       .apic = &window_apic};
+        return &first_window;
+    }
+
+    struct helper_memory *memory = &helper_memory[thread - 1];
+    memset(&memory->tables, 0, sizeof memory->tables);
+    memory->window = (struct window){.thread = thread,
+                                     .tables = &memory->tables,
+                                     .trap_stacks = memory->trap_stacks,
+                                     .stack_top = memory->stack + sizeof memory->stack,
+                                     .apic = &memory->apic};
+    return &memory->window;
+}
 
 bool window_has_no_execute(void)
 {
     return port_hw.cpuid(&port_hw, 0x80000001, 0).edx & BIT(20);
 }
 
-static void build_gdt(void)
+static void build_gdt(struct window *window)
 {
-    uint64_t tss = (uintptr_t)&tables.tss;
-    size_t entries = MIN((firmware.gdt.limit + 1U) / 8, TSS_SLOT);
+    uint64_t tss = (uintptr_t)&window->tables->tss;
+    size_t entries = MIN((window->firmware.gdt.limit + 1U) / 8, TSS_SLOT);
 
-    memcpy(tables.gdt, firmware.gdt.base, entries * 8);
+    memcpy(window->tables->gdt, window->firmware.gdt.base, entries * 8);
     /* A kernel's page tables map the GDT read-only. The processor would fault when it set a
      * descriptor's accessed bit, so the bits are set here. */
     for (size_t i = 0; i < entries; i++)
-        if (tables.gdt[i] & SEGMENT_IS_CODE_OR_DATA)
-            tables.gdt[i] |= SEGMENT_ACCESSED;
-    tables.gdt[TSS_SLOT] = (sizeof tables.tss - 1) | (tss & 0xffffff) << 16 | UINT64_C(0x89) << 40 |
-                           (tss >> 24 & 0xff) << 56;
-    tables.gdt[TSS_SLOT + 1] = tss >> 32;
+        if (window->tables->gdt[i] & SEGMENT_IS_CODE_OR_DATA)
+            window->tables->gdt[i] |= SEGMENT_ACCESSED;
+    for (size_t slot = TSS_SLOT; slot <= TSS_SLOT + 2 * window->thread; slot += 2) {
+        window->tables->gdt[slot] = (sizeof window->tables->tss - 1) | (tss & 0xffffff) << 16 |
+                                    UINT64_C(0x89) << 40 | (tss >> 24 & 0xff) << 56;
+        window->tables->gdt[slot + 1] = tss >> 32;
+    }
     for (size_t i = 0; i < TRAP_STACKS; i++)
-        tables.tss.stacks[i] = (uintptr_t)trap_stacks[i] + TRAP_STACK_BYTES;
+        window->tables->tss.stacks[i] = (uintptr_t)window->trap_stacks + (i + 1) * TRAP_STACK_BYTES;
 }
 
-static void build_idt(void)
+static void build_idt(struct window *window)
 {
     for (uint64_t vector = 0; vector < 256; vector++) {
         uint64_t stub = (uintptr_t)bc_trap_stubs + vector * TRAP_STUB_BYTES;
@@ -88,9 +152,10 @@ static void build_idt(void)
                          : vector == 8 || vector == 18 ? STACK_LAST_RESORT
                                                        : STACK_ORDINARY;
 
-        tables.idt[vector][0] = (stub & 0xffff) | bc_controls.code_selector << 16 | stack << 32 |
-                                UINT64_C(0x8e) << 40 | (stub >> 16 & 0xffff) << 48;
-        tables.idt[vector][1] = stub >> 32;
+        window->tables->idt[vector][0] =
+            (stub & 0xffff) | bc_thread_controls[window->thread].code_selector << 16 | stack << 32 |
+            UINT64_C(0x8e) << 40 | (stub >> 16 & 0xffff) << 48;
+        window->tables->idt[vector][1] = stub >> 32;
     }
 }
 
@@ -99,9 +164,9 @@ static void load_tables(struct table_register gdt, struct table_register idt)
     __asm__ volatile("lgdt %0; lidt %1" : : "m"(gdt), "m"(idt) : "memory");
 }
 
-static void load_task(uint16_t selector)
+static void load_task(struct window *window, uint16_t selector)
 {
-    tables.gdt[selector / 8] &= ~TSS_BUSY;
+    window->tables->gdt[selector / 8] &= ~TSS_BUSY;
     __asm__ volatile("ltr %0" : : "r"(selector) : "memory");
 }
 
@@ -122,129 +187,131 @@ void window_reset_core(void)
 {
     /* An XSAVE area with the default x87 control word and MXCSR. Its header is zero, which puts all
      * other registers in their initial state. */
-    static uint32_t initial[4096] __attribute__((aligned(64)));
+    static const alignas(64) uint32_t initial[4096] = {[0] = 0x37f, [6] = 0x1f80};
+    const struct window *window = window_of(own_thread());
 
-    write_cr0((firmware.cr0 & ~CR0_CLEARED) | CR0_SET);
-    write_cr4(our_cr4);
-    load_tables((struct table_register){sizeof tables.gdt - 1, tables.gdt},
-                (struct table_register){sizeof tables.idt - 1, tables.idt});
-    initial[0] = 0x37f;
-    initial[6] = 0x1f80;
-    if (our_xcr0) {
-        write_xcr0(our_xcr0);
+    write_cr0((window->firmware.cr0 & ~CR0_CLEARED) | CR0_SET);
+    write_cr4(window->cr4);
+    load_tables((struct table_register){sizeof window->tables->gdt - 1, window->tables->gdt},
+                (struct table_register){sizeof window->tables->idt - 1, window->tables->idt});
+    if (window->xcr0) {
+        write_xcr0(window->xcr0);
         __asm__ volatile("xrstor64 %0" : : "m"(initial), "a"(-1), "d"(-1));
     } else {
         __asm__ volatile("fxrstor64 %0" : : "m"(initial));
     }
 }
 
-static void take_tables(void)
+static void take_tables(struct window *window)
 {
     __asm__ volatile("sgdt %0; sidt %1; str %2"
-                     : "=m"(firmware.gdt), "=m"(firmware.idt), "=m"(firmware.task));
+                     : "=m"(window->firmware.gdt), "=m"(window->firmware.idt),
+                       "=m"(window->firmware.task));
     __asm__ volatile("mov %%cs, %0; mov %%ss, %1"
-                     : "=r"(bc_controls.code_selector), "=r"(bc_controls.stack_selector));
-    build_gdt();
-    build_idt();
+                     : "=r"(bc_thread_controls[window->thread].code_selector),
+                       "=r"(bc_thread_controls[window->thread].stack_selector));
+    build_gdt(window);
+    build_idt(window);
     /* The task register is loaded before our IDT, whose gates need the stacks that it names. */
-    load_tables((struct table_register){sizeof tables.gdt - 1, tables.gdt}, firmware.idt);
-    load_task(TSS_SLOT * 8);
+    load_tables((struct table_register){sizeof window->tables->gdt - 1, window->tables->gdt},
+                window->firmware.idt);
+    load_task(window, (uint16_t)(FIRST_TASK + (window->thread << TASK_SHIFT)));
 }
 
-static void open_window(void)
+static void open_window(struct window *window)
 {
-    __asm__ volatile("fxsave64 %0" : "=m"(firmware.fpu));
-    firmware.cr0 = read_cr0();
-    firmware.cr4 = read_cr4();
-    firmware.efer = read_msr(MSR_EFER);
-    firmware.fs_base = read_msr(MSR_FS_BASE);
-    firmware.pat = read_msr(MSR_PAT);
-    bc_controls.engine_cr3 = read_cr3();
-    bc_controls.deadline = UINT64_MAX;
-    bc_border.inside = false;
-    window_apic.present = false;
-    take_tables();
+    __asm__ volatile("fxsave64 %0" : "=m"(window->firmware.fpu));
+    window->firmware.cr0 = read_cr0();
+    window->firmware.cr4 = read_cr4();
+    window->firmware.efer = read_msr(MSR_EFER);
+    window->firmware.fs_base = read_msr(MSR_FS_BASE);
+    window->firmware.pat = read_msr(MSR_PAT);
+    bc_thread_controls[window->thread].engine_cr3 = read_cr3();
+    if (window->thread == 0)
+        bc_controls.deadline = UINT64_MAX;
+    bc_thread_borders[window->thread].inside = false;
+    window->apic->present = false;
+    take_tables(window);
 
-    our_xcr0 = vectors_wanted(&port_hw);
-    our_cr4 = (firmware.cr4 & ~CR4_CLEARED) | CR4_SET | (our_xcr0 ? CR4_XSAVE : 0);
-    write_cr4(our_cr4);
-    firmware.xcr0 = our_xcr0 ? read_xcr0() : 0;
+    window->xcr0 = vectors_wanted(&port_hw);
+    window->cr4 = (window->firmware.cr4 & ~CR4_CLEARED) | CR4_SET | (window->xcr0 ? CR4_XSAVE : 0);
+    write_cr4(window->cr4);
+    window->firmware.xcr0 = window->xcr0 ? read_xcr0() : 0;
     window_reset_core();
-    firmware.has_xfd = (our_xcr0 & XCR0_AMX) == XCR0_AMX &&
-                       bc_try_read_msr(&port_hw, MSR_XFD, &firmware.xfd) &&
-                       bc_try_write_msr(&port_hw, MSR_XFD, 0);
+    window->firmware.has_xfd = (window->xcr0 & XCR0_AMX) == XCR0_AMX &&
+                               bc_try_read_msr(&port_hw, MSR_XFD, &window->firmware.xfd) &&
+                               bc_try_write_msr(&port_hw, MSR_XFD, 0);
     /* With SYSCALL off, a system call traps, and the runtime can answer it. */
-    write_msr(MSR_EFER,
-              (firmware.efer & ~EFER_SYSCALL) | (window_has_no_execute() ? EFER_NO_EXECUTE : 0));
+    write_msr(MSR_EFER, (window->firmware.efer & ~EFER_SYSCALL) |
+                            (window_has_no_execute() ? EFER_NO_EXECUTE : 0));
 
-    apic_silence(&window_apic, &port_hw);
-    bc_controls.x2apic = window_apic.x2apic;
-    bc_controls.apic_base = window_apic.base;
+    apic_silence(window->apic, &port_hw);
+    bc_controls.x2apic = window->apic->x2apic;
+    bc_controls.apic_base = window->apic->base;
+    bc_thread_controls[window->thread].apic_id = apic_id(window->apic);
     legacy_silence();
 }
 
-static void restore_registers(void)
+static void restore_registers(struct window *window)
 {
     legacy_restore();
-    apic_restore(&window_apic);
-    if (firmware.has_xfd)
-        write_msr(MSR_XFD, firmware.xfd);
-    if (read_msr(MSR_PAT) != firmware.pat)
-        write_msr(MSR_PAT, firmware.pat);
-    write_msr(MSR_FS_BASE, firmware.fs_base);
-    write_msr(MSR_EFER, firmware.efer);
-    if (our_xcr0)
-        write_xcr0(firmware.xcr0);
-    __asm__ volatile("fxrstor64 %0" : : "m"(firmware.fpu));
+    apic_restore(window->apic);
+    if (window->firmware.has_xfd)
+        write_msr(MSR_XFD, window->firmware.xfd);
+    if (read_msr(MSR_PAT) != window->firmware.pat)
+        write_msr(MSR_PAT, window->firmware.pat);
+    write_msr(MSR_FS_BASE, window->firmware.fs_base);
+    write_msr(MSR_EFER, window->firmware.efer);
+    if (window->xcr0)
+        write_xcr0(window->firmware.xcr0);
+    __asm__ volatile("fxrstor64 %0" : : "m"(window->firmware.fpu));
 }
 
-static void give_tables_back(void)
+static void give_tables_back(struct window *window)
 {
     /* A null selector cannot be loaded into the task register. If the firmware had one, ours stays
-     * loaded, which is harmless because such firmware does not use it. */
-    load_tables((struct table_register){sizeof tables.gdt - 1, tables.gdt}, firmware.idt);
-    if (firmware.task != 0 && firmware.task < TSS_SLOT * 8)
-        load_task(firmware.task);
-    load_tables(firmware.gdt, firmware.idt);
-    write_cr4(firmware.cr4);
-    write_cr0(firmware.cr0);
+     * loaded, which is harmless because such firmware does not use it. The agent knows
+     * it by the first thread's selector. */
+    load_tables((struct table_register){sizeof window->tables->gdt - 1, window->tables->gdt},
+                window->firmware.idt);
+    load_task(window, window->firmware.task != 0 && window->firmware.task < FIRST_TASK
+                          ? window->firmware.task
+                          : FIRST_TASK);
+    load_tables(window->firmware.gdt, window->firmware.idt);
+    write_cr4(window->firmware.cr4);
+    write_cr0(window->firmware.cr0);
 }
-
-static void *rescue_point[5];
 
 /* The trap handler returns here after a fault in the engine. */
 static void rescue(void)
 {
-    __builtin_longjmp(rescue_point, 1);
+    __builtin_longjmp(window_of(own_thread())->rescue_point, 1);
 }
 
-const struct engine_fault *window_run(void (*on_trap)(struct trap_frame *), void (*work)(void *),
-                                      void *argument, void (*after_fault)(void))
+const struct engine_fault *window_run(unsigned thread, void (*on_trap)(struct trap_frame *),
+                                      void (*work)(void *), void *argument,
+                                      void (*after_fault)(void))
 {
-    /* The firmware's stack may have as little as 32 KiB. */
-    static char stack[256 << 10] __attribute__((aligned(64)));
-    static struct engine_fault first_fault;
-    static volatile int faults;
+    struct window *window = new_window(thread);
     uint64_t flags;
 
     /* GCC 12's built-in for the flags pops them into the wrong stack slot. */
     __asm__ volatile("pushfq; pop %0; cli" : "=r"(flags) : : "memory");
-    faults = 0;
     bc_controls.on_trap = on_trap;
-    bc_controls.rescue_ip = (uintptr_t)rescue;
-    bc_controls.rescue_rsp = (uintptr_t)stack + sizeof stack - sizeof(void *);
-    if (__builtin_setjmp(rescue_point) == 0) {
-        open_window();
-        bc_call_on_stack(work, argument, stack + sizeof stack);
-    } else if (++faults == 1) {
-        first_fault = bc_border.engine_fault;
+    bc_thread_controls[thread].rescue_ip = (uintptr_t)rescue;
+    bc_thread_controls[thread].rescue_rsp = (uintptr_t)window->stack_top - sizeof(void *);
+    if (__builtin_setjmp(window->rescue_point) == 0) {
+        open_window(window);
+        bc_call_on_stack(work, argument, window->stack_top);
+    } else if (++window->faults == 1) {
+        window->first_fault = bc_border.engine_fault;
         after_fault();
     }
     /* If tidying up faults as well, firmware gets back only what it cannot print without. */
-    if (faults <= 1)
-        restore_registers();
-    give_tables_back();
+    if (window->faults <= 1)
+        restore_registers(window);
+    give_tables_back(window);
     if (flags & FLAG_INTERRUPTS)
         __asm__ volatile("sti");
-    return faults ? &first_fault : NULL;
+    return window->faults ? &window->first_fault : NULL;
 }

@@ -9,7 +9,7 @@ from .guest import INTERRUPT_FLAG
 OPCODE_BYTES = 2
 # Each stop lets some of QEMU's time pass, so the ticks around a sample must be the model's. Other
 # readers of the TSC wait in loops, and keep QEMU's. Only the sampler stores EAX straight away.
-SAMPLERS_RDTSC = b"\x0f\x31\x89\x05"
+SAMPLERS_RDTSC = b"\x0f\x31\x64\x89"
 TSC = 0x10
 LOW = 0xffffffff
 NMI, GENERAL_PROTECTION = 2, 13

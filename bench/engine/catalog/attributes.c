@@ -7,6 +7,7 @@
 #include "engine/base/memory.h"
 #include "engine/base/stats.h"
 #include "engine/catalog/kernels.h"
+#include "engine/catalog/thread_cases.h"
 #include "engine/plan/keys.h"
 #include "engine/plan/msr_writes.h"
 #include "engine/plan/sweep.h"
@@ -36,7 +37,8 @@ static bool check_sweep(const struct bc_kernel_ *kernel, const struct bc_attribu
                         struct error *error)
 {
     struct sweep sweep;
-    bool good = sweep_parse(attribute->value, &sweep, error);
+    bool good =
+        sweep_parse(sweeps_all_cores(kernel, attribute) ? "1" : attribute->value, &sweep, error);
     unsigned count = 0;
 
     release(sweep.values);
@@ -56,6 +58,8 @@ static bool check_rival(const struct bc_kernel_ *kernel, const char *name, struc
 
     if (!rival)
         return error_set(error, "there is no kernel %s", name);
+    if (!kernel_attribute(kernel, BC_THREADS_) != !kernel_attribute(rival, BC_THREADS_))
+        return error_set(error, "either both kernels or neither must have BC_THREADS");
     if (kernel_reads_in_registers(kernel) || kernel_reads_in_registers(rival))
         return error_set(error, "a snippet with no_mem=1 cannot be interleaved");
     return true;
@@ -92,6 +96,11 @@ static bool check_attribute(const struct bc_kernel_ *kernel, const struct bc_att
                          value);
     case BC_MSR_EVENT_:
         return msr_writes_check(attribute, error) || error_locate(error, "BC_MSR_EVENT");
+    case BC_THREADS_:
+        return !kernel->snippet ||
+               error_set(
+                   error,
+                   "a snippet runs on one core only; for BC_THREADS, put its code in a BC_BENCH");
     default:
         return true;
     }

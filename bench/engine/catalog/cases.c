@@ -9,6 +9,8 @@
 #include "engine/base/macros.h"
 #include "engine/base/memory.h"
 #include "engine/catalog/kernels.h"
+#include "engine/catalog/placement.h"
+#include "engine/catalog/thread_cases.h"
 #include "engine/plan/keys.h"
 #include "engine/plan/sweep.h"
 #include "engine/port/link.h"
@@ -18,7 +20,9 @@ struct builder {
     struct cases *cases;
     const struct plan *plan;
     const struct job *job;
+    struct cores *cores; /* Or NULL. */
     unsigned cpu;
+    bool is_first_cpu; /* Of the job. */
     struct error *error;
 };
 
@@ -57,6 +61,28 @@ static void add_product(struct cases *cases, struct run_case *next, const struct
     }
 }
 
+/* There is a case for each pair of the job's cores, however many of them `cpu` names. */
+static bool add_pairs(const struct builder *builder, const struct run_case *model,
+                      const struct sweep *sweeps, size_t product)
+{
+    struct team team;
+
+    pairs_choose(builder->cores, builder->job, builder->cpu, model->kernel, &team);
+    if (builder->cases->count + product * team.size * team.size / 2 > MAX_CASES)
+        return error_set(builder->error, "the plan has more than the limit of 100,000 cases");
+    for (unsigned from = 0; from < team.size && builder->is_first_cpu; from++) {
+        for (unsigned to = from + 1; to < team.size; to++) {
+            size_t first = builder->cases->count;
+            struct run_case next = *model;
+
+            add_product(builder->cases, &next, sweeps, product);
+            for (size_t i = first; i < builder->cases->count; i++)
+                pairs_place(&builder->cases->list[i], team.cpus[from], team.cpus[to]);
+        }
+    }
+    return true;
+}
+
 static bool add_kernel(const struct builder *builder, const struct bc_kernel_ *kernel,
                        const struct bc_attribute_ *group)
 {
@@ -67,14 +93,20 @@ static bool add_kernel(const struct builder *builder, const struct bc_kernel_ *k
 
     FOR_EACH_ATTRIBUTE (sweep, kernel, BC_SWEEP_) {
         struct sweep *parsed = &sweeps[next.params.count];
+        const char *text = sweep_text(builder, sweep, group);
 
         next.params.keys[next.params.count++] = sweep->key;
-        good &= sweep_parse(sweep_text(builder, sweep, group), parsed, builder->error);
+        if (text == sweep->value && sweeps_all_cores(kernel, sweep))
+            sweep_all_cores(builder->cores, builder->job, builder->cpu, parsed);
+        else
+            good &= sweep_parse(text, parsed, builder->error);
         product = MIN(product * parsed->count, MAX_CASES + 1);
     }
     if (good && builder->cases->count + product > MAX_CASES)
         good = error_set(builder->error, "the plan has more than the limit of 100,000 cases");
-    if (good)
+    if (good && kernel_runs_on_pairs(kernel))
+        good = add_pairs(builder, &next, sweeps, product);
+    else if (good)
         add_product(builder->cases, &next, sweeps, product);
     for (unsigned i = 0; i < next.params.count; i++)
         release(sweeps[i].values);
@@ -134,14 +166,18 @@ static bool add_selection(const struct builder *builder)
     return good || plan_blame(builder->plan, select ? select->line : 0, builder->error);
 }
 
-static bool add_job(struct builder *builder, struct cores *cores)
+static bool add_job(struct builder *builder)
 {
     const struct setting *cpu = builder->job->settings[KEY_CPU];
+    const struct setting *helpers = builder->job->settings[KEY_HELPERS];
     struct sweep cpus;
-    bool good = cores_choose(cores, cpu, &cpus, builder->error) ||
+    bool good = cores_choose(builder->cores, cpu, &cpus, builder->error) ||
                 plan_blame(builder->plan, cpu->line, builder->error);
 
+    good = good && (placement_check(builder->cores, helpers, builder->error) ||
+                    plan_blame(builder->plan, helpers->line, builder->error));
     for (size_t i = 0; good && i < cpus.count; i++) {
+        builder->is_first_cpu = i == 0;
         builder->cpu = (unsigned)cpus.values[i];
         good = add_selection(builder);
     }
@@ -152,12 +188,12 @@ static bool add_job(struct builder *builder, struct cores *cores)
 bool cases_build(struct cases *cases, const struct plan *plan, struct cores *cores,
                  struct error *error)
 {
-    struct builder builder = {.cases = cases, .plan = plan, .error = error};
+    struct builder builder = {.cases = cases, .plan = plan, .cores = cores, .error = error};
 
     *cases = (struct cases){0};
     for (size_t i = 0; i < plan->job_count; i++) {
         builder.job = &plan->jobs[i];
-        if (!add_job(&builder, cores))
+        if (!add_job(&builder))
             return false;
     }
     for (const struct setting *setting = plan->settings; setting; setting = setting->next) {

@@ -3,16 +3,10 @@
 #define ENGINE_CATALOG_CASES_H
 
 #include "engine/base/error.h"
+#include "engine/catalog/case.h"
 #include "engine/catalog/cores.h"
 #include "engine/plan/plan.h"
 #include "engine/port/mailbox.h"
-
-struct run_case {
-    const struct job *job;
-    const struct bc_kernel_ *kernel;
-    unsigned cpu;
-    struct params params;
-};
 
 struct cases {
     struct run_case *list;

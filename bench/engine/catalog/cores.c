@@ -17,6 +17,8 @@ static void probe_here(void *argument)
     struct core *core = argument;
 
     port_probe(&core->pmu);
+    core->place = pmu_find_place(&port_hw, &core->pmu.cpu);
+    core->node = port_memory_node(&core->pmu.cpu);
     pmu_list_features(&core->pmu.cpu, core->features, sizeof core->features);
 }
 

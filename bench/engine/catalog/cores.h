@@ -8,11 +8,14 @@
 #include "engine/port/machine.h"
 #include "pmu/counters/unit.h"
 #include "pmu/cpu/features.h"
+#include "pmu/cpu/place.h"
 
 struct core {
     bool probed, used;
     const char *problem; /* Why it would not start, or NULL. */
     struct pmu pmu;
+    struct pmu_place place;
+    int node;                        /* Of memory; negative if it is unknown. */
     char features[PMU_FEATURE_TEXT]; /* For the order of each entry. */
 };
 

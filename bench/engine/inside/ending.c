@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "engine/inside/blame.h"
 #include "engine/inside/inside_port.h"
+#include "engine/inside/self.h"
 #include "engine/inside/trace.h"
 
 static struct report *const report = &bc_mailbox.report;
@@ -12,6 +14,7 @@ static struct report *const report = &bc_mailbox.report;
 void bc_end_with(enum status status, const char *format, va_list arguments)
 {
     bc_tracer.timing = false;
+    bc_take_ending(bc_self.thread);
     report->ending.status = status;
     vsnprintf(report->ending.reason, sizeof report->ending.reason, format, arguments);
     bc_port_leave();
@@ -27,9 +30,8 @@ void bc_end(enum status status, const char *format, ...)
 
 void bc_log(const char *bytes, size_t length)
 {
-    size_t used = report->log_bytes;
+    size_t used = __atomic_fetch_add(&report->log_bytes, length, __ATOMIC_RELAXED);
 
     if (used < MAX_LOG)
         memcpy(report->log + used, bytes, length < MAX_LOG - used ? length : MAX_LOG - used);
-    report->log_bytes += length;
 }

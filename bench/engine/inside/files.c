@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "engine/inside/descriptors.h"
+#include "engine/inside/lock.h"
 #include "engine/inside/paths.h"
 
 #define MAX_HINTS 3
@@ -160,14 +161,18 @@ static long path_call(long number, int folder, const char *path, const long *res
 
 bool bc_file_call(long number, const long *arguments, long *result)
 {
+    static atomic_bool lock;
+
     for (const struct file_call *call = bc_file_calls; call < bc_file_calls + FILE_CALLS; call++) {
         if (call->number != number)
             continue;
         int folder = call->takes == TAKES_FOLDER ? (int)*arguments++ : AT_FDCWD;
         const char *path = (const char *)arguments[0];
+        lock_take(&lock);
         *result = call->takes == TAKES_DESCRIPTOR
                       ? bc_descriptor_call(number, arguments)
                       : explain(path_call(number, folder, path, arguments + 1), path);
+        lock_release(&lock);
         return true;
     }
     return false;

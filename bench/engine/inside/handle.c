@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #include "engine/base/random.h"
+#include "engine/inside/blame.h"
 #include "engine/inside/ending.h"
 #include "engine/inside/entropy.h"
 #include "engine/inside/freezing.h"
 #include "engine/inside/inside_port.h"
 #include "engine/inside/sampler.h"
+#include "engine/inside/threads.h"
 #include "engine/port/mailbox.h"
 
 #define MXCSR_FLAGS 0x3f /* Which exceptions have happened. */
@@ -63,15 +65,18 @@ void bc_carry_out_order(void)
     __builtin_ia32_ldmxcsr(mxcsr);
     __asm__ volatile("fnclex; fldcw %0" : : "m"(x87_control));
     bc_seed_entropy(order->seed);
-    bc_sampler_prepare();
+    bc_sampler_prepare(report, order->perf_fd);
     if (order->freeze.known_chain)
         bc_run_snippet(&bc, &bc_snippet_known_chain);
     else if (order->kernel->snippet)
         bc_run_snippet(&bc, order->kernel->snippet);
-    else
+    else if (order->kernel_starts_threads)
         order->kernel->body(&bc);
+    else
+        bc_run_on_threads(&bc, order->kernel->body);
     if (bc_sampler_complaint())
         bc_end(STATUS_FAILED, "%s", bc_sampler_complaint());
+    bc_take_ending(0);
     report->ending.status = STATUS_OK;
     bc_port_leave();
 }
@@ -88,6 +93,8 @@ void bc_work(struct bc *bc, const char *unit, double amount)
 {
     struct work *work = report->work;
 
+    if (bc_self.thread > 0 && bc_self.thread < order->threads) /* Thread 0 speaks for them. */
+        return;
     if (!*unit || strlen(unit) >= sizeof work->unit)
         bc_fail(bc, "bc_work: a unit has 1 to %zu characters", sizeof work->unit - 1);
     if (!__builtin_isfinite(amount) || amount < 0 || (amount == 0 && strcmp(unit, "ops") == 0))

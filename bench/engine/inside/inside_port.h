@@ -7,6 +7,7 @@
 #define ENGINE_INSIDE_INSIDE_PORT_H
 
 #include <barecycle.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,6 +25,12 @@ void *bc_port_alloc_area(size_t bytes);
 void *bc_port_display(enum bc_caching caching, size_t *bytes);
 /* Can the code at this address be read? */
 bool bc_port_is_code(uint64_t address);
+
+/* Sleeps if the word has that value, until bc_port_wake() is called for it. It may return early. */
+void bc_port_wait(atomic_uint *word, unsigned value);
+void bc_port_wake(atomic_uint *word);
+/* Starts counting on a thread after the first. Returns that thread's value of order.perf_fd. */
+int bc_port_open_counters(void);
 
 #pragma GCC visibility pop
 

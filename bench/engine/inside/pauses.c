@@ -5,11 +5,12 @@
 #include "engine/base/macros.h"
 #include "engine/inside/reads.h"
 #include "engine/inside/schedule.h"
+#include "engine/inside/self.h"
 #include "engine/port/mailbox.h"
 
-static struct values spent, overhead;
-static bool was_paused, hit_by_smi, hit_by_nmi;
-static uint64_t first_ticks;
+static PER_THREAD struct values spent, overhead;
+static PER_THREAD bool was_paused, hit_by_smi, hit_by_nmi;
+static PER_THREAD uint64_t first_ticks;
 
 static void add_stretch(struct values *sum, uint64_t mask)
 {
@@ -42,6 +43,11 @@ void bc_discount_stretch(void)
 static uint64_t net(uint64_t gross, uint64_t cost)
 {
     return gross - MIN(gross, cost);
+}
+
+uint64_t bc_first_start(void)
+{
+    return was_paused ? first_ticks : bc_reads.before.ticks;
 }
 
 void bc_join_stretches(void)

@@ -5,12 +5,19 @@
 #include "engine/inside/reads.h"
 #include "engine/port/plugin.h"
 
-#define READS(field) [rip + bc_reads + (field)]
+/* Each thread has its own copy of the variables, at a fixed distance from the base of FS. */
+#define OWN(variable) fs:[variable@tpoff]
+#define READS(field) fs:[bc_reads@tpoff + (field)]
 
     .macro label name
     .globl \name
     .hidden \name
 \name:
+    .endm
+
+    .macro point register, offset
+    mov \register, fs:[0]
+    lea \register, [\register + \offset]
     .endm
 
     .macro keep_edx_eax at
@@ -53,41 +60,47 @@
 
 /* Linux only: read(perf_fd, ...). */
     .macro read_perf values
-    mov [rip + saved_rdi], rdi
-    mov [rip + saved_rsi], rsi
-    mov [rip + saved_r11], r11
+    mov OWN(saved_rdi), rdi
+    mov OWN(saved_rsi), rsi
+    mov OWN(saved_r11), r11
     mov eax, 0
     mov rdi, READS(READS_PERF_FD)
-    lea rsi, READS(\values + VALUES_PERF_COUNT)
+    point rsi, (bc_reads@tpoff + \values + VALUES_PERF_COUNT)
     mov edx, VALUES_BYTES - VALUES_PERF_COUNT
     syscall
-    mov rdi, [rip + saved_rdi]
-    mov rsi, [rip + saved_rsi]
-    mov r11, [rip + saved_r11]
+    mov rdi, OWN(saved_rdi)
+    mov rsi, OWN(saved_rsi)
+    mov r11, OWN(saved_r11)
     .endm
 
     .macro resume
-    mov rax, [rip + bc_saved_rax]
-    mov rcx, [rip + saved_rcx]
-    mov rdx, [rip + saved_rdx]
+    mov rax, OWN(saved_rax)
+    mov rcx, OWN(saved_rcx)
+    mov rdx, OWN(saved_rdx)
     lfence
-    jmp [rip + resume_at]
+    jmp qword ptr OWN(resume_at)
     .endm
 
 /* Whatever the kernel did to the flags, C needs DF clear and the deadline needs IF set. */
     .macro back_to_c
-    mov rsp, [rip + caller_rsp]
+    mov rsp, OWN(caller_rsp)
     push 0x202
     popfq
     .endm
 
     .bss
+    .balign 8
+    .irp name, bc_snippet_index_, bc_snippet_loops_, bc_snippet_stop_, bc_snippet_rax_
+    .globl \name
+\name:
+    .skip 8
+    .endr
+
+    .section .tbss, "awT", @nobits
     .balign 64
     label bc_reads
     .skip READS_BYTES
-    label bc_saved_rax
-    .skip 8
-    .irp name, saved_rcx, saved_rdx, saved_rdi, saved_rsi, saved_r11, saved_rsp, resume_at, caller_rsp
+    .irp name, saved_rax, saved_rcx, saved_rdx, saved_rdi, saved_rsi, saved_r11, saved_rsp, resume_at, caller_rsp
 \name:
     .skip 8
     .endr
@@ -97,20 +110,24 @@ flags_stack:
     .text
     .balign 64
     label bc_reads_text_start
-/* Jump here with the old RAX in bc_saved_rax, and in RAX where to go on. */
-    label bc_read_start
-    mov [rip + resume_at], rax
-    mov [rip + saved_rcx], rcx
-    mov [rip + saved_rdx], rdx
+/* A snippet jumps here with the old RAX in bc_snippet_rax_, and in RAX where to go on. */
+    .globl bc_snippet_start_
+bc_snippet_start_:
+    mov OWN(resume_at), rax
+    mov rax, [rip + bc_snippet_rax_]
+read_start:
+    mov OWN(saved_rax), rax
+    mov OWN(saved_rcx), rcx
+    mov OWN(saved_rdx), rdx
     mfence
-    jmp READS(READS_START)
+    jmp qword ptr READS(READS_START)
 
     label bc_start_counters
     read_ticks READS_BEFORE
-    jmp READS(READS_START_MSRS)
+    jmp qword ptr READS(READS_START_MSRS)
     msr_chain READS_BEFORE
     label bc_start_msrs_end
-    jmp READS(READS_START_PMCS)
+    jmp qword ptr READS(READS_START_PMCS)
     pmc_chain READS_BEFORE
     label bc_start_pmcs_end
     resume
@@ -121,13 +138,13 @@ flags_stack:
     resume
 
     .macro set_flags
-    mov [rip + saved_rsp], rsp
-    lea rsp, [rip + flags_stack]
+    mov OWN(saved_rsp), rsp
+    point rsp, flags_stack@tpoff
     pushfq
     mov rax, READS(READS_FLAGS)
     or [rsp], rax
     popfq
-    mov rsp, [rip + saved_rsp]
+    mov rsp, OWN(saved_rsp)
     .endm
 
     label bc_start_stepping
@@ -144,7 +161,7 @@ flags_stack:
     .balign 64
     pmc_chain READS_AFTER
     label bc_stop_pmcs_end
-    jmp READS(READS_STOP_MSRS)
+    jmp qword ptr READS(READS_STOP_MSRS)
     msr_chain READS_AFTER
     label bc_stop_msrs_end
     read_ticks READS_AFTER
@@ -159,9 +176,9 @@ stopped:
 
     label bc_stop_plugin
     tell_plugin PLUGIN_SUSPEND
-    lea rsp, [rip + flags_stack]
+    point rsp, flags_stack@tpoff
     pushfq
-    pop READS(READS_FLAGS)
+    pop qword ptr READS(READS_FLAGS)
     back_to_c
     tell_plugin PLUGIN_STOP
     jmp bc_stopped
@@ -195,36 +212,36 @@ bc_start_:
     push rax
     call bc_arm
     pop rax
-    mov rax, READS(READS_ITERATIONS)
-    mov [rip + bc_saved_rax], rax
     lea rax, [rip + 1f]
-    jmp bc_read_start
+    mov OWN(resume_at), rax
+    mov rax, READS(READS_ITERATIONS)
+    jmp read_start
 1:  ret
     .size bc_start_, . - bc_start_
 
     .globl bc_stop_
     .type bc_stop_, @function
 bc_stop_:
-    mov [rip + caller_rsp], rsp
+    mov OWN(caller_rsp), rsp
     mov rax, [rsp]
     mov READS(READS_STOP_CALLER), rax
-    jmp READS(READS_STOP)
+    jmp qword ptr READS(READS_STOP)
     .size bc_stop_, . - bc_stop_
 
 /* Either may be called at any time. They are here so that counting leaves them out. */
     .globl bc_pause_, bc_resume_
     .type bc_pause_, @function
 bc_pause_:
-    mov byte ptr [rip + bc_paused], 1
-    cmp byte ptr [rip + bc_tracer], 0
+    mov byte ptr OWN(bc_paused), 1
+    cmp byte ptr OWN(bc_tracer), 0
     jne bc_stop_
     ret
     .size bc_pause_, . - bc_pause_
 
     .type bc_resume_, @function
 bc_resume_:
-    mov byte ptr [rip + bc_paused], 0
-    cmp byte ptr [rip + bc_tracer], 0
+    mov byte ptr OWN(bc_paused), 0
+    cmp byte ptr OWN(bc_tracer), 0
     jne 1f
     push rax
     call bc_reopen
@@ -243,8 +260,8 @@ bc_resume_:
     pop \register
     .endr
     ret
-1:  mov [rip + caller_rsp], rsp
-    mov [rip + resume_at], rdi
+1:  mov OWN(caller_rsp), rsp
+    mov OWN(resume_at), rdi
     mov r14, [rsi]
     mov rdi, [rsi + 8]
     mov rbp, [rsi + 24]
@@ -253,7 +270,7 @@ bc_resume_:
     .irp register, eax, ebx, ecx, edx, r8d, r9d, r10d, r11d, r12d, r13d, r15d
     xor \register, \register
     .endr
-    jmp [rip + resume_at]
+    jmp qword ptr OWN(resume_at)
 
 /* What the code of a snippet refers to. */
     label bc_snippet_leave_
@@ -271,13 +288,5 @@ bc_resume_:
     jmp stopped
 
     label bc_reads_text_end
-
-    .globl bc_snippet_index_
-    .set bc_snippet_index_, bc_reads + READS_SOLE_INDEX
-    .globl bc_snippet_stop_, bc_snippet_loops_, bc_snippet_start_, bc_snippet_rax_
-    .set bc_snippet_stop_, bc_reads + READS_STOP
-    .set bc_snippet_loops_, bc_reads + READS_ITERATIONS
-    .set bc_snippet_start_, bc_read_start
-    .set bc_snippet_rax_, bc_saved_rax
 
     .section .note.GNU-stack, "", @progbits

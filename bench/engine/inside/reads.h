@@ -12,13 +12,12 @@
 #define READS_START_PMCS 24
 #define READS_STOP_MSRS 32
 #define READS_STOP_PMCS 40
-#define READS_SOLE_INDEX 48 /* The one counter or MSR that a snippet with no_mem=1 reads. */
-#define READS_ITERATIONS 56
-#define READS_START_CALLER 64
-#define READS_STOP_CALLER 72
-#define READS_PERF_FD 80
-#define READS_FLAGS 88 /* The bits to set in RFLAGS for a count; afterwards, RFLAGS at its end. */
-#define READS_PMC_INDEX 96
+#define READS_ITERATIONS 48
+#define READS_START_CALLER 56
+#define READS_STOP_CALLER 64
+#define READS_PERF_FD 72
+#define READS_FLAGS 80 /* The bits to set in RFLAGS for a count; afterwards, RFLAGS at its end. */
+#define READS_PMC_INDEX 88
 #define READS_MSR_INDEX (READS_PMC_INDEX + 4 * READS_PMCS)
 #define READS_BEFORE (READS_MSR_INDEX + 4 * READS_MSRS)
 #define READS_AFTER (READS_BEFORE + VALUES_BYTES)
@@ -35,12 +34,14 @@
 #define VALUES_MSRS (VALUES_PMCS + 8 * READS_PMCS)
 #define VALUES_BYTES (VALUES_MSRS + 8 * READS_MSRS)
 
-#define PMC_READ_BYTES 23 /* Of one link of a chain. */
-#define MSR_READ_BYTES 20
+#define PMC_READ_BYTES 29 /* Of one link of a chain. */
+#define MSR_READ_BYTES 26
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "engine/inside/self.h"
 
 struct values {
     uint64_t ticks, perf_count;
@@ -55,7 +56,7 @@ struct gate {
 struct reads {
     const char *start, *stop;
     const char *start_msrs, *start_pmcs, *stop_msrs, *stop_pmcs;
-    uint64_t sole_index, iterations;
+    uint64_t iterations;
     const char *start_caller, *stop_caller;
     uint64_t perf_fd, flags;
     uint32_t pmc_index[READS_PMCS], msr_index[READS_MSRS];
@@ -64,7 +65,11 @@ struct reads {
 };
 
 #pragma GCC visibility push(hidden)
-extern struct reads bc_reads;
+extern PER_THREAD struct reads bc_reads;
+/* The code of a snippet reads these, as it addresses nothing through FS: the one counter or MSR
+ * to read with no_mem=1, and copies of `iterations` and `stop`. */
+extern uint64_t bc_snippet_index_, bc_snippet_loops_;
+extern const char *bc_snippet_stop_;
 /* Labels. One that ends in _end is just past a chain. */
 extern const char bc_start_counters[], bc_start_perf[], bc_start_stepping[], bc_start_plugin[];
 extern const char bc_stop_perf[], bc_stop_stepping[], bc_stop_plugin[];

@@ -3,9 +3,11 @@
 
 #include "engine/inside/ending.h"
 #include "engine/inside/inside_port.h"
+#include "engine/inside/meeting.h"
 #include "engine/inside/pauses.h"
 #include "engine/inside/reads.h"
 #include "engine/inside/schedule.h"
+#include "engine/inside/self.h"
 #include "engine/inside/trace.h"
 #include "engine/port/link.h"
 #include "engine/port/mailbox.h"
@@ -25,28 +27,31 @@ _Static_assert(sizeof(struct reads) == READS_BYTES, "reads.h is out of date");
 
 struct mailbox bc_mailbox IN_SHARED_PAGES;
 struct plugin_exchange bc_plugin IN_SHARED_PAGES;
-bool bc_paused;
+PER_THREAD bool bc_paused;
 
 static const struct order *const order = &bc_mailbox.order;
-static enum { BEFORE_LOOP, OWED, TIMING, TAKEN, AFTER_LOOP } state;
-static struct sample sample;
-static uint64_t smis_before;
-static unsigned nmis_before;
+static PER_THREAD enum { BEFORE_LOOP, OWED, TIMING, TAKEN, AFTER_LOOP } state;
+static PER_THREAD struct sample sample;
+static PER_THREAD uint64_t smis_before;
+static PER_THREAD unsigned nmis_before;
+static PER_THREAD bool must_wait; /* For the other threads, as the sample has not begun. */
 
-void bc_sampler_prepare(void)
+void bc_sampler_prepare(struct report *report, int perf_fd)
 {
     const struct pmu_reads *reads = &order->reads;
     size_t pmc_bytes = (size_t)reads->pmc_count * PMC_READ_BYTES;
     size_t msr_bytes = (size_t)reads->msr_count * MSR_READ_BYTES;
 
+    bc_self.report = report;
+    bc_self.pairs = bc_mailbox.pairs + bc_self.thread * pairs_per_thread(order->threads);
     __builtin_memcpy(bc_reads.pmc_index, reads->pmcs, sizeof reads->pmcs);
     __builtin_memcpy(bc_reads.msr_index, reads->msrs, sizeof reads->msrs);
     bc_reads.start_pmcs = (const char *)((uintptr_t)bc_start_pmcs_end - pmc_bytes);
     bc_reads.stop_pmcs = (const char *)((uintptr_t)bc_stop_pmcs_end - pmc_bytes);
     bc_reads.start_msrs = (const char *)((uintptr_t)bc_start_msrs_end - msr_bytes);
     bc_reads.stop_msrs = (const char *)((uintptr_t)bc_stop_msrs_end - msr_bytes);
-    bc_reads.sole_index = reads->pmc_count > 0 ? reads->pmcs[0] : reads->msrs[0];
-    bc_reads.perf_fd = (uint64_t)order->perf_fd;
+    bc_snippet_index_ = reads->pmc_count > 0 ? reads->pmcs[0] : reads->msrs[0];
+    bc_reads.perf_fd = (uint64_t)perf_fd;
 }
 
 static uint64_t count_smis(void)
@@ -80,6 +85,9 @@ void bc_arm(void)
         bc_mailbox.report.stretches++;
     }
     bc_reads.before.perf_count = bc_reads.after.perf_count = 0;
+    if (must_wait)
+        bc_start_together();
+    must_wait = false;
     bc_tracer.timing = true;
 
     nmis_before = bc_mailbox.report.nmis;
@@ -135,17 +143,18 @@ static void gather(const struct values *values, uint64_t *reading)
 
 static bool schedule_next(void)
 {
-    static struct reading reading;
+    static PER_THREAD struct reading reading;
 
     if (state == BEFORE_LOOP)
         return bc_schedule(NULL, &sample);
+    reading.start = bc_first_start();
     bc_join_stretches();
     reading.ticks = bc_reads.after.ticks - bc_reads.before.ticks;
     gather(&bc_reads.before, reading.before);
     gather(&bc_reads.after, reading.after);
     if (!sample.empty && !order->kernel->snippet) {
-        bc_mailbox.report.start = (uint32_t)(bc_reads.start_caller - bc_image_start);
-        bc_mailbox.report.stop = (uint32_t)(bc_reads.stop_caller - bc_image_start);
+        bc_self.report->start = (uint32_t)(bc_reads.start_caller - bc_image_start);
+        bc_self.report->stop = (uint32_t)(bc_reads.stop_caller - bc_image_start);
     }
     return bc_schedule(&reading, &sample);
 }
@@ -175,6 +184,7 @@ bool bc_sample_(struct bc *bc)
 
     while (schedule_next()) {
         state = OWED;
+        must_wait = order->threads > 1;
         if (!sample.empty) {
             bc->iterations = sample.iterations;
             return true;
@@ -223,6 +233,8 @@ void bc_run_snippet(struct bc *bc, const struct bc_snippet_ *snippet)
     bc_enter_snippet(snippet->one_time, middles);
     while (bc_sample_(bc)) {
         bc_arm();
+        bc_snippet_loops_ = bc_reads.iterations;
+        bc_snippet_stop_ = bc_reads.stop;
         clear_vector_registers();
         bc_enter_snippet(entry_of(snippet, sample.longer), middles);
     }

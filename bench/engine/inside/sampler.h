@@ -5,6 +5,9 @@
 #include <barecycle.h>
 #include <stdint.h>
 
+#include "engine/inside/self.h"
+#include "engine/port/mailbox.h"
+
 /* The handle that a kernel is given. */
 struct bc {
     uint64_t random;
@@ -20,10 +23,10 @@ void bc_resume_(void);
 #pragma GCC visibility push(hidden)
 
 /* bc_pause_() was called later than bc_resume_(). */
-extern bool bc_paused;
+extern PER_THREAD bool bc_paused;
 
-/* Sets up the reads that the order asks for. */
-void bc_sampler_prepare(void);
+/* Sets up the reads that the order asks for, and where the calling thread keeps its samples. */
+void bc_sampler_prepare(struct report *report, int perf_fd);
 /* For a kernel that has returned: NULL if it finished its timed loop, else what it did wrong. */
 const char *bc_sampler_complaint(void);
 /* Takes all samples of a kernel that is a snippet. */

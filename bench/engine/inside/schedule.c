@@ -1,18 +1,20 @@
-/* Which sample comes next, for each task. `turn` counts the samples of this entry so far. */
+/* Which sample comes next, for each task. `turn` counts the samples of this entry so far.
+ * Every thread decides for itself, from values that they have agreed on, so all decide alike. */
 #include "engine/inside/schedule.h"
 
 #include "engine/base/ticks.h"
 #include "engine/inside/chains.h"
 #include "engine/inside/freezing.h"
+#include "engine/inside/meeting.h"
+#include "engine/inside/self.h"
 #include "engine/inside/trace.h"
 #include "engine/port/chain.h"
 
 #define PILOT_TRIES 3 /* At each length; the fastest is believed. */
 
-bool bc_hit_by_smi, bc_hit_by_nmi;
+PER_THREAD bool bc_hit_by_smi, bc_hit_by_nmi;
 
 static const struct order *const order = &bc_mailbox.order;
-static struct report *const report = &bc_mailbox.report;
 
 /* Describes the shorter or the longer sample of a pair. They differ by `iterations`. */
 static struct sample half(uint64_t iterations, bool paired, bool longer)
@@ -28,38 +30,40 @@ static struct sample half(uint64_t iterations, bool paired, bool longer)
  * form is timed, since its shorter one may be empty. */
 static bool next_for_pilot(unsigned turn, const struct reading *last, struct sample *next)
 {
-    static uint64_t fastest;
+    static PER_THREAD uint64_t fastest;
     bool is_snippet = order->kernel->snippet != NULL;
 
     if (turn == 0) {
-        report->iterations = order->iterations ? order->iterations : 1;
+        bc_self.report->iterations = order->iterations ? order->iterations : 1;
     } else {
-        fastest = turn % PILOT_TRIES == 1 || last->ticks < fastest ? last->ticks : fastest;
-        report->ticks = is_snippet ? fastest / 2 : fastest;
+        uint64_t ticks = bc_meet(MEET_TO_SAMPLE, last->ticks);
+
+        fastest = turn % PILOT_TRIES == 1 || ticks < fastest ? ticks : fastest;
+        bc_self.report->ticks = is_snippet ? fastest / 2 : fastest;
         if (fastest > order->slow_ticks)
             return false;
     }
     if (turn > 0 && turn % PILOT_TRIES == 0) {
-        if (order->iterations || report->ticks >= order->sample_ticks / 2 ||
-            report->iterations >= 1 << 24)
+        if (order->iterations || bc_self.report->ticks >= order->sample_ticks / 2 ||
+            bc_self.report->iterations >= 1 << 24)
             return false;
-        report->iterations *= 4;
+        bc_self.report->iterations *= 4;
     }
-    *next = (struct sample){.iterations = report->iterations, .longer = is_snippet};
+    *next = (struct sample){.iterations = bc_self.report->iterations, .longer = is_snippet};
     return true;
 }
 
 /* One iteration runs first, uncounted, so that whatever a kernel does only once stays out. */
 static bool next_for_stepping(unsigned turn, struct sample *next)
 {
-    if (turn > order->samples || report->out_of_steps) {
-        if (!order->plugin_flags)
+    if (turn > order->samples || bc_meet(MEET_TO_SAMPLE, bc_self.report->out_of_steps)) {
+        if (!order->plugin_flags && bc_self.thread == 0)
             bc_finish_stepping();
         return false;
     }
     *next = (struct sample){.iterations = turn > 0 ? order->iterations : 1,
                             .longer = order->longer,
-                            .stepped = turn > 0};
+                            .stepped = turn > 0 && bc_self.thread == 0};
     return true;
 }
 
@@ -81,22 +85,23 @@ static void time_chains(struct pair *pair, bool after_longer)
 /* A pair with a sample that was hit is taken again, but not for ever. */
 static bool next_for_round(unsigned turn, const struct reading *last, struct sample *next)
 {
-    static bool pair_was_hit;
-    struct pair *pair = &bc_mailbox.pairs[report->samples];
+    static PER_THREAD bool pair_was_hit;
+    struct pair *pair = &bc_self.pairs[bc_self.report->samples];
     bool is_kept = turn > 2 * order->warm_ups;
 
     if (is_kept) {
         pair->readings[(turn - 1) % 2] = *last;
-        report->dropped_smi += bc_hit_by_smi;
-        report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
+        bc_self.report->dropped_smi += bc_hit_by_smi;
+        bc_self.report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
         pair_was_hit |= bc_hit_by_smi || bc_hit_by_nmi;
     }
     if (turn > 0 && order->reference)
         time_chains(pair, turn % 2 == 0);
     if (turn > 0 && turn % 2 == 0) {
-        report->samples += is_kept && !pair_was_hit;
+        bc_self.report->samples += is_kept && !pair_was_hit;
         pair_was_hit = false;
-        if (report->samples >= order->samples || turn / 2 > order->warm_ups + 2 * order->samples)
+        if (bc_self.report->samples >= order->samples ||
+            turn / 2 > order->warm_ups + 2 * order->samples)
             return false;
     }
     *next = half(order->iterations, order->paired, turn % 2);
@@ -107,21 +112,21 @@ static bool next_for_round(unsigned turn, const struct reading *last, struct sam
  * itself. */
 static bool next_in_blocks(unsigned turn, const struct reading *last, struct sample *next)
 {
-    static unsigned runs, kept[2];
-    static bool longer;
+    static PER_THREAD unsigned runs, kept[2];
+    static PER_THREAD bool longer;
     const struct bc_snippet_ *snippet = order->kernel->snippet;
 
     if (turn > order->first_runs && ++runs > order->warm_ups) {
-        bc_mailbox.pairs[kept[longer]].readings[longer] = *last;
-        report->dropped_smi += bc_hit_by_smi;
-        report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
+        bc_self.pairs[kept[longer]].readings[longer] = *last;
+        bc_self.report->dropped_smi += bc_hit_by_smi;
+        bc_self.report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
         kept[longer] += !bc_hit_by_smi && !bc_hit_by_nmi;
     }
     if (kept[longer] == order->samples || runs > order->warm_ups + 2 * order->samples) {
         if (longer) {
-            report->samples = kept[0] < kept[1] ? kept[0] : kept[1];
-            for (unsigned i = 0; order->reference && i < 2 * report->samples; i++)
-                time_chains(&bc_mailbox.pairs[i / 2], i % 2);
+            bc_self.report->samples = kept[0] < kept[1] ? kept[0] : kept[1];
+            for (unsigned i = 0; order->reference && i < 2 * bc_self.report->samples; i++)
+                time_chains(&bc_self.pairs[i / 2], i % 2);
             return false;
         }
         longer = true;
@@ -135,17 +140,26 @@ static bool next_in_blocks(unsigned turn, const struct reading *last, struct sam
 
 static bool next_for_profile(unsigned turn, struct sample *next)
 {
-    static uint64_t started;
+    static PER_THREAD uint64_t started;
 
     if (turn == 0)
         started = read_ticks();
     *next = (struct sample){.iterations = order->iterations, .longer = true};
-    return turn == 0 || read_ticks() - started < order->sample_ticks;
+    return turn == 0 || bc_meet(MEET_TO_SAMPLE, read_ticks() - started) < order->sample_ticks;
+}
+
+/* A sample that was hit on one thread is dropped on all. */
+static void share_hits(void)
+{
+    uint64_t worst = bc_meet(MEET_TO_SAMPLE, bc_hit_by_smi ? 2 : bc_hit_by_nmi);
+
+    bc_hit_by_smi = worst == 2;
+    bc_hit_by_nmi = worst == 1;
 }
 
 bool bc_schedule(const struct reading *last, struct sample *next)
 {
-    static unsigned turn;
+    static PER_THREAD unsigned turn;
 
     switch (order->task) {
     case TASK_PILOT:
@@ -158,6 +172,7 @@ bool bc_schedule(const struct reading *last, struct sample *next)
     case TASK_PROFILE:
         return next_for_profile(turn++, next);
     default:
+        share_hits();
         return (order->in_blocks ? next_in_blocks : next_for_round)(turn++, last, next);
     }
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/inside/self.h"
 #include "engine/port/mailbox.h"
 
 struct sample {
@@ -17,7 +18,7 @@ struct sample {
 #pragma GCC visibility push(hidden)
 
 /* Whether an SMI or an NMI fell in the sample that has just ended. The caller sets them. */
-extern bool bc_hit_by_smi, bc_hit_by_nmi;
+extern PER_THREAD bool bc_hit_by_smi, bc_hit_by_nmi;
 
 /* Takes the reading of the sample that has just ended (NULL before the first) and describes the
  * next sample. Returns false if the entry needs no more. */

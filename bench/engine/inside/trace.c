@@ -3,6 +3,7 @@
 #include "engine/inside/trace.h"
 
 #include "engine/base/random.h"
+#include "engine/inside/blame.h"
 #include "engine/inside/inside_port.h"
 #include "engine/inside/msr_access.h"
 #include "engine/inside/reads.h"
@@ -12,7 +13,7 @@
 #define STACK_GUARD (2 << 20)
 #define STACK_WORDS 512 /* Searched for return addresses. */
 
-volatile struct tracer bc_tracer;
+PER_THREAD volatile struct tracer bc_tracer;
 /* One for each slot of the trace. In these pages they need not be reset at every entry. */
 static struct pace paces[TRACE_SLOTS] IN_SHARED_PAGES;
 
@@ -173,12 +174,13 @@ const char *bc_fault_kind(unsigned vector, uint64_t address, uint64_t stack_low)
                                                                      : "unexpected interrupt";
 }
 
-void bc_on_fault(enum status status, const char *kind, uint64_t ip, uint64_t stack_pointer,
-                 uint64_t stack_low, uint64_t stack_high)
+void bc_on_fault(unsigned thread, enum status status, const char *kind, uint64_t ip,
+                 uint64_t stack_pointer, uint64_t stack_low, uint64_t stack_high)
 {
     struct ending *ending = &bc_mailbox.report.ending;
     uint64_t at = (stack_pointer < stack_low ? stack_low : stack_pointer) & ~UINT64_C(7);
 
+    bc_take_ending(thread);
     ending->status = status;
     ending->reason[0] = '\0';
     for (volatile size_t i = 0; i < sizeof ending->kind - 1 && kind[i]; i++)

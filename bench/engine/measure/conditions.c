@@ -22,6 +22,46 @@ static void wait_for_steady_clock(void)
     }
 }
 
+static size_t apply_controls(const struct setup *setup, const struct pmu *pmu,
+                             struct pmu_control *controls, struct pmu_undo *undo)
+{
+    undo->count = 0;
+
+    size_t count = pmu_apply_controls(&port_hw, pmu, job_number(setup->job, KEY_PREFETCH, 0),
+                                      job_number(setup->job, KEY_FREQUENCY, 0), controls, undo);
+    pmu_wait_for_controls(&port_hw, controls, count, ticks_in(setup, 1000));
+    if (!pmu->cpu.emulated)
+        wait_for_steady_clock();
+    return count;
+}
+
+static struct helper {
+    struct conditions *conditions;
+    const struct setup *setup;
+    const struct pmu *pmu;
+    struct pmu_undo undo;
+} helpers[MAX_THREADS];
+
+/* A control counts as applied only if it was on every core. */
+static void open_on_helper(void *argument)
+{
+    struct helper *helper = argument;
+    struct conditions *conditions = helper->conditions;
+    struct pmu_control own[PMU_MAX_CONTROLS];
+    size_t count = apply_controls(helper->setup, helper->pmu, own, &helper->undo);
+
+    for (size_t i = 0; i < count && i < conditions->control_count; i++)
+        if (!own[i].applied && conditions->controls[i].applied)
+            conditions->controls[i] = own[i];
+}
+
+static void close_on_helper(void *argument)
+{
+    pmu_restore(&port_hw, &((struct helper *)argument)->undo);
+}
+
+/* Cores can share a register. So they are set one after another, and restored in the opposite
+ * order. */
 void conditions_open(struct conditions *conditions, const struct setup *setup,
                      struct conditions_start *start)
 {
@@ -29,14 +69,14 @@ void conditions_open(struct conditions *conditions, const struct setup *setup,
 
     pmu_identify(&port_hw, &here);
     conditions->apic_id = here.apic_id;
-    start->undo.count = 0;
-    conditions->control_count = pmu_apply_controls(
-        &port_hw, setup->pmu, job_number(setup->job, KEY_PREFETCH, 0),
-        job_number(setup->job, KEY_FREQUENCY, 0), conditions->controls, &start->undo);
-    pmu_wait_for_controls(&port_hw, conditions->controls, conditions->control_count,
-                          ticks_in(setup, 1000));
-    if (!setup->pmu->cpu.emulated)
-        wait_for_steady_clock();
+    conditions->control_count =
+        apply_controls(setup, setup->pmu, conditions->controls, &start->undo);
+    for (unsigned thread = 1; thread < setup->team.size; thread++) {
+        helpers[thread] = (struct helper){.conditions = conditions,
+                                          .setup = setup,
+                                          .pmu = &setup->cores->list[setup->team.cpus[thread]].pmu};
+        port_on_helper(thread, open_on_helper, &helpers[thread]);
+    }
     pmu_sensors_begin(&port_hw, setup->pmu, &start->sensors);
 }
 
@@ -52,6 +92,8 @@ void conditions_close(struct conditions *conditions, const struct setup *setup,
     after.throttled |= sum->throttled;
     after.power_limited |= sum->power_limited;
     conditions->sensors = after;
+    for (unsigned thread = setup->team.size; --thread > 0;)
+        port_on_helper(thread, close_on_helper, &helpers[thread]);
     pmu_restore(&port_hw, &start->undo);
 }
 

@@ -6,10 +6,37 @@
 
 #include "engine/base/macros.h"
 #include "engine/catalog/kernels.h"
+#include "engine/catalog/thread_cases.h"
 #include "engine/measure/panic.h"
 #include "engine/plan/keys.h"
 #include "engine/plan/plan.h"
 #include "pmu/cpu/features.h"
+
+/* A waiting thread spins, which wakes it fastest. Where other work may need its core, it soon
+ * sleeps instead. An emulator's cores may even be taking turns on one. */
+#define SPIN_US 2000
+#define LINUX_SPIN_US 200
+#define EMULATED_SPIN_US 10
+#define CORES_PER_LEAD_US 8
+
+static const struct setup *ordering; /* The setup that the mailbox's order was made from. */
+
+static void order_threads(const struct setup *setup, struct order *order)
+{
+    order->threads = setup->threads;
+    order->team_size = setup->team.size;
+    order->team_is_complete = setup->team_is_complete;
+    order->core_count = setup->core_count;
+    order->kernel_starts_threads = kernel_starts_its_threads(order->kernel);
+    order->spin_ticks = ticks_in(setup, setup->pmu->cpu.emulated ? EMULATED_SPIN_US
+                                        : setup->machine->ring0  ? SPIN_US
+                                                                 : LINUX_SPIN_US);
+    order->lead_ticks = ticks_in(setup, 2 + setup->threads / CORES_PER_LEAD_US);
+    for (unsigned thread = 0; thread < setup->team.size; thread++)
+        bc_mailbox.threads[thread] = (struct thread_slot){
+            .cpu = setup->team.cpus[thread], .state = thread ? THREAD_ABSENT : THREAD_RUNNING};
+    ordering = setup;
+}
 
 struct order *entry_new_order(const struct setup *setup, const struct subject *subject,
                               enum task task)
@@ -34,6 +61,7 @@ struct order *entry_new_order(const struct setup *setup, const struct subject *s
         .first_runs = (unsigned)kernel_number(subject->kernel, BC_FIRST_WARM_UPS_, 0),
     };
     memcpy(bc_mailbox.order.features, setup->features, PMU_FEATURE_TEXT);
+    order_threads(setup, &bc_mailbox.order);
     return &bc_mailbox.order;
 }
 
@@ -100,6 +128,8 @@ const char *entry_try(const struct counting *counting, struct case_outcome *outc
     sanitise(report);
     panic_explain(report);
     explain(&report->ending, timeout_ms);
+    thread_use_explain(&report->ending, &ordering->team, timeout_ms);
+    thread_use_add(&outcome->thread_use, &ordering->team, ordering->threads);
     blame_start_up(&report->ending);
     *ending = report->ending;
     keep_log(outcome, report);

@@ -7,6 +7,7 @@
 
 #include "engine/measure/setup.h"
 #include "engine/measure/subject.h"
+#include "engine/measure/thread_use.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/port.h"
 
@@ -16,6 +17,7 @@ struct case_outcome {
     char log[MAX_LOG + 1];
     size_t log_bytes;    /* Printed in all, which may be more than was kept. */
     uint64_t page_bytes; /* The smallest page that backed an allocation; 0 if there was none. */
+    struct thread_use thread_use;
 };
 
 /* Writes the mailbox's order, for the caller to adjust. */

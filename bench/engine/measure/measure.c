@@ -2,6 +2,7 @@
 #include "engine/measure/measure.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "engine/base/error.h"
 #include "engine/base/macros.h"
@@ -10,6 +11,7 @@
 #include "engine/catalog/kernels.h"
 #include "engine/measure/round.h"
 #include "engine/measure/sampling.h"
+#include "engine/measure/teamwork.h"
 #include "engine/plan/keys.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/port.h"
@@ -32,42 +34,82 @@ static bool is_done(const struct measurement *m)
     return m->phase == PHASE_DONE || m->outcome.ending.status != STATUS_OK;
 }
 
-struct measurement *measurement_new(const struct run_case *what, const struct cores *cores,
-                                    const struct examiner *examiner)
+static void make_parts(struct measurement *m)
 {
-    struct measurement *m = allocate(1, sizeof *m);
     const struct setup *setup = &m->setup;
-    struct error why_not;
 
-    setup_init(&m->setup, what, cores);
-    m->examiner = examiner;
-    m->subject.kernel = what->kernel;
+    m->subject.kernel = setup->kernel;
     m->conditions.apic_id = setup->pmu->cpu.apic_id;
     events_gather(&m->plan, setup);
-    if (examiner)
-        examiner->prepare(m);
+    if (m->examiner)
+        m->examiner->prepare(m);
+    teamwork_drop_events(setup, &m->plan);
     events_close(&m->plan);
     rounds_init(&m->rounds, setup, &m->plan);
+    thread_rounds_init(&m->threads, setup, &m->plan);
     stepping_init(&m->stepping);
     reported_init(&m->reported, setup);
     tracing_init(&m->code, setup);
     cycle_trace_init(&m->trace, setup, &m->plan);
     versus_init(&m->versus, setup);
-    if (!kernel_can_run(what->kernel, &setup->pmu->cpu, setup->machine->ring0, &why_not))
-        end_case(m, STATUS_SKIPPED, why_not.message);
-    return m;
 }
 
-void measurement_free(struct measurement *m)
+static void free_parts(struct measurement *m)
 {
     versus_free(&m->versus);
     stepping_free(&m->stepping);
     tracing_free(&m->code);
     cycle_trace_free(&m->trace);
     reported_free(&m->reported);
+    thread_rounds_free(&m->threads, &m->setup, &m->plan);
     rounds_free(&m->rounds, &m->plan);
     events_free(&m->plan);
+}
+
+struct measurement *measurement_new(const struct run_case *what, struct cores *cores,
+                                    const struct examiner *examiner)
+{
+    struct measurement *m = allocate(1, sizeof *m);
+    struct setup *setup = &m->setup;
+    struct error why_not;
+
+    setup_init(setup, what, cores);
+    bool can_run =
+        kernel_can_run(what->kernel, &setup->pmu->cpu, setup->machine->ring0, &why_not) &&
+        teamwork_begin(setup, &why_not);
+    setup->by_thread = allocate(setup->threads, sizeof *setup->by_thread);
+    m->examiner = examiner;
+    make_parts(m);
+    if (!can_run)
+        end_case(m, STATUS_SKIPPED, why_not.message);
+    return m;
+}
+
+void measurement_free(struct measurement *m)
+{
+    free_parts(m);
+    release(m->setup.by_thread);
     release(m);
+}
+
+/* Other cores are started only for a kernel that turns out to need them. */
+static bool needs_more_cores(const struct measurement *m)
+{
+    return !m->setup.team_is_complete &&
+           (m->outcome.thread_use.lacked_a_core || m->versus.outcome.thread_use.lacked_a_core);
+}
+
+static void start_again_with_all_cores(struct measurement *m)
+{
+    struct setup setup = m->setup;
+    const struct examiner *examiner = m->examiner;
+
+    free_parts(m);
+    memset(m, 0, sizeof *m);
+    m->setup = setup;
+    m->examiner = examiner;
+    teamwork_enlarge(&m->setup);
+    make_parts(m);
 }
 
 /* A Google Benchmark case cannot say with BC_ROUNDS that its set-up is costly. */
@@ -111,6 +153,7 @@ static bool take_round(struct measurement *m)
             events_drop(&m->plan, pass->slots[slot].event, round.not_counted);
     rounds_keep(&m->rounds, &m->setup, &m->plan, index, number, &round);
     reported_keep(&m->reported, &m->setup, number);
+    thread_rounds_keep(&m->threads, &m->setup, &m->plan, index, number);
     conditions_add_round(&m->conditions, &round);
     return m->entries + 1 < m->setup.rounds * m->plan.pass_count;
 }
@@ -153,7 +196,7 @@ static void work_on_core(void *argument)
     conditions_open(&m->conditions, &m->setup, &start);
     do
         make_entry(m);
-    while (!is_done(m) && read_ticks() < end);
+    while (!is_done(m) && !needs_more_cores(m) && read_ticks() < end);
     if (is_done(m) && m->examiner)
         m->examiner->judge(m);
     conditions_close(&m->conditions, &m->setup, &start);
@@ -165,9 +208,11 @@ bool measurement_advance(struct measurement *m)
 
     if (is_done(m))
         return false;
-    const char *problem = port_on_core(m->setup.cpu, work_on_core, m);
+    const char *problem = port_on_team(&m->setup.team, work_on_core, m);
     if (problem)
         end_case(m, STATUS_FAILED, problem);
+    else if (needs_more_cores(m))
+        start_again_with_all_cores(m);
     m->conditions.seconds +=
         (double)(read_ticks() - started) / (double)m->setup.machine->clock.tsc_hz;
     return !is_done(m);

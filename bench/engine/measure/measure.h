@@ -18,6 +18,7 @@
 #include "engine/measure/setup.h"
 #include "engine/measure/stepping.h"
 #include "engine/measure/subject.h"
+#include "engine/measure/thread_rounds.h"
 #include "engine/measure/tracing.h"
 #include "engine/measure/versus.h"
 
@@ -46,6 +47,7 @@ struct measurement {
     struct subject subject;
     struct event_plan plan;
     struct rounds rounds;
+    struct thread_rounds threads;
     struct reported reported;
     struct stepping stepping;
     struct code_trace code;
@@ -60,7 +62,7 @@ struct measurement {
 };
 
 /* Allocates all that the case will need. */
-struct measurement *measurement_new(const struct run_case *what, const struct cores *cores,
+struct measurement *measurement_new(const struct run_case *what, struct cores *cores,
                                     const struct examiner *examiner);
 /* Works on the case's core for a few seconds at most, plus one entry. False once it is done. */
 bool measurement_advance(struct measurement *m);

@@ -18,14 +18,14 @@ static double difference(stats_aggregate *aggregate, double *both, unsigned samp
     return aggregate(both + samples, longer) - aggregate(both, shorter);
 }
 
-static void reduce_counts(const struct counting *counting, unsigned samples, double *scratch,
-                          struct round *round)
+static void reduce_counts(const struct counting *counting, const struct pair *pairs,
+                          unsigned samples, double *scratch, struct round *round)
 {
     size_t slots = counting->pass->count;
     double counts[PMU_MAX_READS];
 
     for (size_t i = 0; slots > 0 && i < 2 * (size_t)samples; i++) {
-        const struct reading *reading = &bc_mailbox.pairs[i % samples].readings[i / samples];
+        const struct reading *reading = &pairs[i % samples].readings[i / samples];
 
         port_counts(counting, reading->before, reading->after, counts);
         for (size_t slot = 0; slot < slots; slot++)
@@ -47,22 +47,24 @@ struct rate {
     double typical, fastest;
 };
 
-static struct rate chain_rate(enum chain chain, unsigned samples, double *scratch)
+static struct rate chain_rate(enum chain chain, const struct pair *pairs, unsigned samples,
+                              double *scratch)
 {
     double cycles = (double)CHAIN_EXTRA(chain) * CHAIN_CYCLES;
 
     for (size_t half = 0; half < 2; half++)
         for (size_t i = 0; i < samples; i++)
-            scratch[half * samples + i] = (double)bc_mailbox.pairs[i].chains[chain][half];
+            scratch[half * samples + i] = (double)pairs[i].chains[chain][half];
     double typical = difference(stats_median_of_ticks, scratch, samples) / cycles;
     return (struct rate){typical, (scratch[samples] - scratch[0]) / cycles};
 }
 
-static void estimate_cycles(unsigned samples, double *scratch, struct round *round)
+static void estimate_cycles(const struct pair *pairs, unsigned samples, double *scratch,
+                            struct round *round)
 {
-    struct rate multiply = chain_rate(CHAIN_MULTIPLY, samples, scratch);
-    struct rate add = chain_rate(CHAIN_ADD, samples, scratch);
-    struct rate wide = chain_rate(CHAIN_WIDE, samples, scratch);
+    struct rate multiply = chain_rate(CHAIN_MULTIPLY, pairs, samples, scratch);
+    struct rate add = chain_rate(CHAIN_ADD, pairs, samples, scratch);
+    struct rate wide = chain_rate(CHAIN_WIDE, pairs, samples, scratch);
 
     round->chains_disagree =
         !(__builtin_fabs(add.fastest / multiply.fastest - 1) <= CHAIN_TOLERANCE);
@@ -71,21 +73,37 @@ static void estimate_cycles(unsigned samples, double *scratch, struct round *rou
     round->wide_fastest = wide.fastest / multiply.typical;
 }
 
-void round_reduce(const struct counting *counting, unsigned samples, bool reference,
-                  double *scratch, struct round *round)
+void round_reduce(const struct counting *counting, const struct pair *pairs, unsigned samples,
+                  bool reference, double *scratch, struct round *round)
 {
     bool is_median = round->aggregate == stats_median;
 
     round->estimate = round->wide_typical = round->wide_fastest = MISSING;
     for (size_t half = 0; half < 2; half++)
         for (size_t i = 0; i < samples; i++)
-            scratch[half * samples + i] = (double)bc_mailbox.pairs[i].readings[half].ticks;
+            scratch[half * samples + i] = (double)pairs[i].readings[half].ticks;
     round->ticks =
         difference(is_median ? stats_median_of_ticks : round->aggregate, scratch, samples) /
         round->operations;
     round->clustered = stats_two_clusters(scratch + samples, samples);
 
-    reduce_counts(counting, samples, scratch, round);
+    reduce_counts(counting, pairs, samples, scratch, round);
     if (reference && samples > 0)
-        estimate_cycles(samples, scratch, round);
+        estimate_cycles(pairs, samples, scratch, round);
+}
+
+void round_average(const struct round *by_thread, unsigned threads, struct round *mean)
+{
+    *mean = by_thread[0];
+    for (const struct round *other = by_thread + 1; other < by_thread + threads; other++) {
+        mean->ticks += other->ticks;
+        mean->estimate += other->estimate;
+        for (size_t slot = 0; slot < PMU_MAX_READS; slot++)
+            mean->counts[slot] += other->counts[slot];
+        mean->chains_disagree |= other->chains_disagree;
+    }
+    mean->ticks /= threads;
+    mean->estimate /= threads;
+    for (size_t slot = 0; slot < PMU_MAX_READS; slot++)
+        mean->counts[slot] /= threads;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "engine/base/stats.h"
+#include "engine/port/mailbox.h"
 #include "engine/port/port.h"
 #include "pmu/base/sizes.h"
 
@@ -22,8 +23,10 @@ struct round {
     bool smis_unwatched;
 };
 
-/* Reduces the samples in the mailbox. The caller has set the round's aggregate and operations. */
-void round_reduce(const struct counting *counting, unsigned samples, bool reference,
-                  double *scratch, struct round *round);
+/* Reduces the samples of one thread. The caller has set the round's aggregate and operations. */
+void round_reduce(const struct counting *counting, const struct pair *pairs, unsigned samples,
+                  bool reference, double *scratch, struct round *round);
+/* Makes each figure the mean over the rounds of so many threads. */
+void round_average(const struct round *by_thread, unsigned threads, struct round *mean);
 
 #endif

@@ -14,19 +14,26 @@
 #include "pmu/base/msr.h"
 #include "pmu/passes/program.h"
 
-#define SAMPLE_US 4   /* Short, so that most samples miss whatever disturbs the core. */
+#define SAMPLE_US 4 /* Short, so that most samples miss whatever disturbs the core. */
+/* Longer, so that it matters little how far apart threads start, or who wins a lock at first. */
+#define THREADED_SAMPLE_US 100
 #define ROUND_US 2000 /* What a round of long iterations aims to spend on samples. */
 #define SAMPLES 15
 /* An iteration that takes longer is not repeated by the pilot, and gets no warm-up. */
 #define SLOW_US 250000
 #define EMULATED_SLOW_US 20000
 
+static uint64_t sample_ticks(const struct setup *setup)
+{
+    return ticks_in(setup, setup->team.size > 1 ? THREADED_SAMPLE_US : SAMPLE_US);
+}
+
 static void choose_method(const struct setup *setup, struct subject *subject, uint64_t slow_ticks)
 {
     const struct bc_kernel_ *kernel = subject->kernel;
-    bool fits = subject->iteration_ticks <= (double)ticks_in(setup, SAMPLE_US);
+    bool fits = subject->iteration_ticks <= (double)sample_ticks(setup);
 
-    subject->iterations = iterations_to_fill(subject, ticks_in(setup, SAMPLE_US));
+    subject->iterations = iterations_to_fill(subject, sample_ticks(setup));
     subject->paired = kernel->snippet || kernel_attribute(kernel, BC_ITERATIONS_) || fits;
     subject->paired &= kernel->snippet || !kernel_attribute(kernel, BC_ONCE_);
 
@@ -35,6 +42,7 @@ static void choose_method(const struct setup *setup, struct subject *subject, ui
     double affordable = (double)ticks_in(setup, ROUND_US) / pair;
     int64_t samples = kernel_number(kernel, BC_SAMPLES_, (int64_t)MIN(affordable, SAMPLES) | 1);
     subject->samples = (unsigned)job_number(setup->job, KEY_SAMPLES, samples);
+    subject->samples = (unsigned)MIN(subject->samples, pairs_per_thread(setup->threads));
     subject->warm_ups = pair > (double)slow_ticks ? 0 : subject->samples < SAMPLES ? 1 : 2;
     subject->warm_ups = (unsigned)kernel_number(kernel, BC_WARM_UPS_, subject->warm_ups);
 }
@@ -48,7 +56,7 @@ bool entry_pilot(const struct setup *setup, struct subject *subject, struct case
                             setup->pmu->cpu.emulated ? EMULATED_SLOW_US : SLOW_US));
 
     order->iterations = fixed_iterations(subject->kernel);
-    order->sample_ticks = ticks_in(setup, SAMPLE_US);
+    order->sample_ticks = sample_ticks(setup);
     order->slow_ticks = slow_ticks;
     entry_make(&(struct counting){.pmu = setup->pmu}, outcome);
     memcpy(subject->work, report->work, sizeof subject->work);
@@ -97,11 +105,18 @@ bool entry_round(const struct setup *setup, const struct event_plan *plan,
     pmu_restore(&port_hw, &undo);
     if (outcome->ending.status != STATUS_OK)
         return false;
-    *round = (struct round){
-        .aggregate = stats_aggregate_named(kernel_attribute(subject->kernel, BC_AGGREGATE_)),
-        .operations = subject_operations(subject, iterations),
-    };
-    round_reduce(&counting, report->samples, reference, setup->scratch, round);
+    for (unsigned thread = 0; thread < setup->threads; thread++) {
+        size_t room = pairs_per_thread(setup->threads);
+
+        setup->by_thread[thread] = (struct round){
+            .aggregate = stats_aggregate_named(kernel_attribute(subject->kernel, BC_AGGREGATE_)),
+            .operations = subject_operations(subject, iterations),
+        };
+        round_reduce(&counting, bc_mailbox.pairs + thread * room,
+                     (unsigned)MIN(report->samples, room), reference, setup->scratch,
+                     &setup->by_thread[thread]);
+    }
+    round_average(setup->by_thread, setup->threads, round);
     round->not_counted = refusal ? refusal : problem ? problem : too_short;
     round->dropped_smi = report->dropped_smi;
     round->dropped_nmi = report->dropped_nmi;

@@ -7,6 +7,7 @@
 #include "engine/base/port_memory.h"
 #include "engine/base/stats.h"
 #include "engine/catalog/kernels.h"
+#include "engine/catalog/placement.h"
 #include "engine/plan/keys.h"
 
 #define ROUNDS 20
@@ -19,7 +20,7 @@ static unsigned rounds_of(const struct run_case *what, const struct pmu *pmu)
     return (unsigned)job_number(what->job, KEY_ROUNDS, standard);
 }
 
-void setup_init(struct setup *setup, const struct run_case *what, const struct cores *cores)
+void setup_init(struct setup *setup, const struct run_case *what, struct cores *cores)
 {
     static double *scratch; /* It is large, so it is kept from case to case. */
 
@@ -30,6 +31,10 @@ void setup_init(struct setup *setup, const struct run_case *what, const struct c
         .kernel = what->kernel,
         .params = &what->params,
         .cpu = what->cpu,
+        .threads = 1,
+        .team = {1, {what->cpu}},
+        .core_count = placement_size(cores, what->job->settings[KEY_HELPERS], what->cpu),
+        .cores = cores,
         .machine = cores->machine,
         .pmu = &cores->list[what->cpu].pmu,
         .features = cores->list[what->cpu].features,

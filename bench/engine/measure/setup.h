@@ -8,9 +8,11 @@
 
 #include "engine/catalog/cases.h"
 #include "engine/catalog/cores.h"
+#include "engine/measure/round.h"
 #include "engine/plan/plan.h"
 #include "engine/port/machine.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/team.h"
 #include "pmu/base/sizes.h"
 #include "pmu/counters/unit.h"
 
@@ -19,16 +21,22 @@ struct setup {
     const struct bc_kernel_ *kernel;
     const struct params *params;
     unsigned cpu;
+    unsigned threads;      /* That run the kernel's body. */
+    struct team team;      /* Their cores, and then those for threads that the kernel starts. */
+    bool team_is_complete; /* No more cores are to be had. */
+    unsigned core_count;   /* How many there are to be had in all. */
+    struct cores *cores;
     const struct machine *machine;
     const struct pmu *pmu;
     const char *features; /* The core's instruction sets, as an order holds them. */
     unsigned rounds;
     double *scratch; /* SCRATCH_VALUES of them, since nothing can be allocated on the core. */
+    struct round *by_thread; /* The last round of each thread. */
 };
 
 #define SCRATCH_VALUES ((size_t)2 * MAX_SAMPLES * (PMU_MAX_READS + 1))
 
-void setup_init(struct setup *setup, const struct run_case *what, const struct cores *cores);
+void setup_init(struct setup *setup, const struct run_case *what, struct cores *cores);
 /* How many ticks of the time-stamp counter pass in that time. */
 uint64_t ticks_in(const struct setup *setup, uint64_t microseconds);
 

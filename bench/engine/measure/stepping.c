@@ -18,11 +18,14 @@
 #define UNEVEN_EFFORT 0x1p27
 /* Where counting stops between iterations, what runs meanwhile may take any time. */
 #define INTERRUPTED_ITERATIONS 64
-#define GROWTH 128          /* Of N, from one entry to the next. */
-#define LONE_EFFORT 0x1p30  /* An iteration that is longer is not compared with another. */
-#define DEFAULT_STEPS 50000 /* What the trap flag spends on further iterations, by default. */
-#define LISTING_STEPS 6000  /* The same where a counter has the count. */
-#define WARM_MODEL_FROM 16  /* Fewer iterations are so long that one warms a model. */
+#define GROWTH 128               /* Of N, from one entry to the next. */
+#define LONE_EFFORT 0x1p30       /* An iteration that is longer is not compared with another. */
+#define DEFAULT_STEPS 50000      /* What the trap flag spends on further iterations, by default. */
+#define LISTING_STEPS 6000       /* The same where a counter has the count. */
+#define WARM_MODEL_FROM 16       /* Fewer iterations are so long that one warms a model. */
+#define THREADED_ITERATIONS 4096 /* At most, for the plugin, */
+#define THREADED_STEPPED 64      /* and for the trap flag. */
+#define THREADED_US 1000
 #define LOOP_INSTRUCTIONS 2
 
 static const char *const keys[TALLY_KINDS] = {
@@ -245,6 +248,26 @@ static bool go_further(struct stepping *stepping, const struct subject *subject,
     return has_models(stepping) && !is_snippet && covered >= WARM_MODEL_FROM;
 }
 
+/* With a second thread no two entries are alike, so a difference of two would mean nothing. One
+ * short entry is counted instead, on thread 0, with the few instructions that enter the loop. */
+static bool count_beside_threads(struct stepping *stepping, const struct setup *setup,
+                                 const struct subject *subject, size_t entry,
+                                 struct case_outcome *outcome)
+{
+    uint64_t most = stepping->observer.by_plugin ? THREADED_ITERATIONS : THREADED_STEPPED;
+
+    if (entry == 0)
+        stepping->next = MIN(iterations_to_fill(subject, ticks_in(setup, THREADED_US)), most);
+    if (!observe(&stepping->observer, setup, subject, stepping->next, true, &stepping->longer,
+                 outcome, &stepping->problem))
+        return stepping->longer.out_of_steps && retreat(stepping);
+    stepping->shorter.has_executions = true;
+    take_difference(stepping, subject);
+    stepping->uniform = stepping->is_empty = false;
+    stepping->first_only = !stepping->observer.by_plugin;
+    return false;
+}
+
 bool stepping_advance(struct stepping *stepping, const struct setup *setup,
                       const struct event_plan *plan, const struct subject *subject, size_t entry,
                       struct case_outcome *outcome)
@@ -253,6 +276,8 @@ bool stepping_advance(struct stepping *stepping, const struct setup *setup,
 
     if (entry == 0 && !begin(stepping, setup, plan, subject))
         return false;
+    if (setup->team.size > 1)
+        return count_beside_threads(stepping, setup, subject, entry, outcome);
     double budget = step_budget(stepping, setup, plan);
     if (!stepping->has_shorter) {
         stepping->has_shorter = observe(&stepping->observer, setup, subject, stepping->base, false,

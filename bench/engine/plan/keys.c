@@ -113,7 +113,7 @@ static bool parse_cpus(const struct rule *rule, struct setting *setting, struct 
 {
     if (!parse_list(setting, 0, error))
         return error_locate(error, "not %s, or a list such as 0,2,4..7", rule->words);
-    setting->number = CPU_LIST;
+    setting->number = setting->key == KEY_CPU ? CPU_LIST : HELPERS_LIST;
     return true;
 }
 
@@ -127,6 +127,7 @@ static const struct rule rules[KEY_COUNT] = {
     [KEY_SELECT] = {"select", .parse = parse_select},
     [KEY_EVENTS] = {"events", .parse = parse_events},
     [KEY_CPU] = {"cpu", "auto", "auto, all, each-kind", .parse = parse_cpus},
+    [KEY_HELPERS] = {"helpers", "cores", "cores, siblings", .parse = parse_cpus},
     [KEY_ROUNDS] = {"rounds", .parse = parse_count, 1, MAX_ROUNDS},
     [KEY_SAMPLES] = {"samples", .parse = parse_count, 1, MAX_SAMPLES},
     [KEY_STEPS] = {"steps", .parse = parse_count, 0, INT32_MAX},

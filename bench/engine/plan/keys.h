@@ -15,6 +15,7 @@ enum key {
     KEY_SELECT,
     KEY_EVENTS,
     KEY_CPU,
+    KEY_HELPERS,
     KEY_ROUNDS,
     KEY_SAMPLES,
     KEY_STEPS,
@@ -40,6 +41,7 @@ enum key {
 
 /* A keyword's number is its place in its key's list of words. */
 enum { CPU_AUTO, CPU_ALL, CPU_EACH_KIND, CPU_LIST };
+enum { HELPERS_CORES, HELPERS_SIBLINGS, HELPERS_LIST };
 enum { PROFILE_NO, PROFILE_YES, PROFILE_EVENT };
 enum { TRACE_NO, TRACE_CYCLES, TRACE_END_TO_END };
 enum { NETWORK_PAUSED, NETWORK_OFF };

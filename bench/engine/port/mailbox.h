@@ -6,6 +6,8 @@
 #define ENGINE_PORT_MAILBOX_H
 
 #include <barecycle.h>
+#include <stdalign.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +15,7 @@
 #include "engine/port/chain.h"
 #include "engine/port/findings.h"
 #include "engine/port/tally.h"
+#include "engine/port/team.h"
 #include "pmu/base/sizes.h"
 #include "pmu/cpu/features.h"
 #include "pmu/passes/program.h"
@@ -24,6 +27,7 @@
 #define MAX_LABEL 1024
 #define MAX_LOG 4096
 #define MAX_FRAMES 12
+#define PRIVATE_BYTES 128 /* Two cache lines, since some cores fetch lines in pairs. */
 #define TRACE_SLOTS 8192
 
 struct params {
@@ -67,11 +71,21 @@ struct order {
     struct pmu_branch_reads branch_reads; /* For TASK_PROFILE; may be empty. */
     struct freeze_order freeze;           /* For TASK_FREEZE, with `warm_ups` and `longer`. */
 
+    unsigned threads;           /* That run the kernel's body. */
+    unsigned team_size;         /* The slots of the mailbox's `threads` that have a core. */
+    bool team_is_complete;      /* Otherwise the engine could provide more, */
+    unsigned core_count;        /* up to so many in all. */
+    bool kernel_starts_threads; /* The kernel calls bc_run_on_threads() itself. */
+    uint64_t spin_ticks;        /* How long a waiting thread spins before it sleeps. */
+    uint64_t lead_ticks;        /* From the last thread's being ready to the start of a sample. */
+
     struct pmu_reads reads; /* The port fills these in. */
     int perf_fd;            /* If positive, reading it stands in for RDPMC. */
 };
 
 enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_FAULT, STATUS_TIMEOUT };
+
+#define DEADLOCK "deadlock" /* The kind of a timeout that need not be waited for. */
 
 /* How an entry ended. Code addresses are offsets into the program. */
 struct ending {
@@ -109,7 +123,7 @@ struct trace {
 };
 
 struct reading {
-    uint64_t ticks;
+    uint64_t start, ticks;
     uint64_t before[PMU_MAX_READS], after[PMU_MAX_READS];
 };
 
@@ -121,6 +135,9 @@ struct pair {
 /* What one entry found. */
 struct report {
     struct ending ending;
+    atomic_uint ending_taker; /* The thread that writes `ending`, plus 1; 0 until one does. */
+    atomic_bool is_overdue;   /* That thread was chosen at the deadline. */
+    bool lacked_a_core;       /* For a new thread. */
     struct work work[MAX_WORK_UNITS];
     struct own_figure figures[MAX_OWN_FIGURES];
     char label[MAX_LABEL];
@@ -139,10 +156,24 @@ struct report {
     char log[MAX_LOG];
 };
 
+/* A core of the team, and the thread that is on it. */
+struct thread_slot {
+    alignas(PRIVATE_BYTES) unsigned cpu;
+    volatile enum thread_state { THREAD_ABSENT, THREAD_RUNNING, THREAD_WAITING } state;
+    bool was_used;
+};
+
+/* The threads that run the body share the mailbox's `pairs` out equally. */
+static inline size_t pairs_per_thread(unsigned threads)
+{
+    return MAX_SAMPLES / threads;
+}
+
 struct mailbox {
     struct order order;
     struct report report;
     struct trace trace;
+    struct thread_slot threads[MAX_THREADS];
     union { /* By the order's task. */
         struct pair pairs[MAX_SAMPLES];
         struct profile_findings profile;

@@ -5,6 +5,7 @@
 
 #include <cpuid.h>
 
+#include "engine/port/team.h"
 #include "pmu/base/hw.h"
 #include "pmu/counters/unit.h"
 #include "pmu/cpu/identity.h"
@@ -13,6 +14,10 @@
 
 /* Calls `work` on that core with nothing else running there. Returns NULL, or why it could not. */
 const char *port_on_core(unsigned cpu, void (*work)(void *), void *argument);
+/* The same on the first core of a team, while the others stand by for threads. */
+const char *port_on_team(const struct team *team, void (*work)(void *), void *argument);
+/* The number of the memory node that is nearest to the calling core, or -1 if that is unknown. */
+int port_memory_node(const struct pmu_cpu *identity);
 /* What a core's SMT sibling does while the core measures. */
 const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity);
 
@@ -20,6 +25,8 @@ const char *port_sibling(unsigned cpu, const struct pmu_cpu *identity);
 
 extern const struct pmu_hw port_hw;
 void port_probe(struct pmu *pmu);
+/* Calls `work` on the core of one of the team's threads after the first, and waits for it. */
+void port_on_helper(unsigned thread, void (*work)(void *), void *argument);
 
 /* CPUID needs no privilege, so this is port_hw's on every port. */
 static inline struct pmu_cpuid real_cpuid(const struct pmu_hw *hw, uint32_t leaf, uint32_t subleaf)

@@ -230,12 +230,24 @@ static void write_derived(const struct measurement *m, struct figure nanoseconds
                     (struct figure){.exact = IS_MISSING(ops) ? bytes : bytes / ops}, cycles, out);
 }
 
+/* All threads together are as fast as the slowest lets them be. */
+static void write_throughput(const struct measurement *m, const char *key, double per_operation,
+                             enum source source, struct text *out)
+{
+    double scale = per_operation * m->setup.threads * (double)m->setup.machine->clock.tsc_hz;
+
+    if (m->threads.slowest && scale > 0)
+        write_ratio(m, key, (struct figure){.exact = scale},
+                    (struct figure){.source = source, .rounds = m->threads.slowest}, out);
+}
+
 void metrics_write(const struct measurement *m, struct text *out)
 {
     const struct pmu_clock *clock = &m->setup.machine->clock;
     double *nanoseconds = allocate(m->setup.rounds, sizeof *nanoseconds);
     struct figure time = {.source = m->setup.pmu->cpu.emulated ? EMULATED : TIMED,
                           .rounds = m->rounds.ticks};
+    double ops = work_amount(&m->subject, "ops");
 
     json_open(out, "metrics", '{');
     for (size_t i = 0; i < m->plan.count; i++)
@@ -256,6 +268,10 @@ void metrics_write(const struct measurement *m, struct text *out)
     json_close(out, '}');
 
     write_derived(m, time, out);
+    write_throughput(m, "total_ops_per_second", 1, time.source, out);
+    write_throughput(m, "total_bytes_per_second",
+                     work_amount(&m->subject, "bytes") / (IS_MISSING(ops) ? 1 : ops), time.source,
+                     out);
     json_close(out, '}');
     release(nanoseconds);
 }

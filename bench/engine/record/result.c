@@ -16,6 +16,7 @@
 #include "engine/record/event_warnings.h"
 #include "engine/record/metrics.h"
 #include "engine/record/profile.h"
+#include "engine/record/threads.h"
 #include "pmu/machine/controls.h"
 #include "pmu/machine/sensors.h"
 
@@ -177,6 +178,7 @@ static void write_warnings(const struct measurement *m, struct text *out)
 
     if (m->outcome.ending.status == STATUS_OK && has_two_clusters(m))
         json_string(&warnings, NULL, "the times fall into two clusters, and a median hides one");
+    threads_warn(m, &warnings);
     if (m->stepping.is_empty)
         json_string(&warnings, NULL,
                     "the timed loop is empty; if the compiler dropped its work, use BC_KEEP");
@@ -261,6 +263,7 @@ void result_write(const struct measurement *m, struct text *out)
         write_code(m, out);
         cycle_trace_write(&m->trace, out);
     }
+    threads_write(m, out);
     if (m->outcome.ending.kind[0])
         write_fault(&m->outcome.ending, out);
     json_optional(out, "pages", m->outcome.page_bytes ? pages : NULL);

@@ -11,7 +11,7 @@
 struct run {
     const struct plan *plan;
     const struct cases *cases;
-    const struct cores *cores;
+    struct cores *cores;
 
     struct digest digest;
     bool stopped;

@@ -8,17 +8,25 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "engine/inside/blame.h"
 #include "engine/inside/ending.h"
 #include "engine/inside/handle.h"
 #include "engine/inside/inside_port.h"
+#include "engine/inside/self.h"
 #include "engine/inside/trace.h"
 #include "engine/port/mailbox.h"
+#include "linux/inside/threads.h"
 
 #define TRAP_FLAG 0x100
 #define STACK_BYTES ((uint64_t)8 << 20)
 #define PROFILE_NS 97000
 
-static uint64_t stack_high;
+static int (*open_threads_counters)(void);
+
+int bc_port_open_counters(void)
+{
+    return open_threads_counters();
+}
 
 void bc_port_leave(void)
 {
@@ -35,9 +43,23 @@ static __attribute__((noreturn)) void end_at(const greg_t *registers, enum statu
 {
     uint64_t stack_pointer = (uint64_t)registers[REG_RSP];
 
-    bc_on_fault(status, kind, (uint64_t)registers[REG_RIP], stack_pointer, stack_high - STACK_BYTES,
-                stack_high);
+    bc_on_fault(bc_self.thread, status, kind, (uint64_t)registers[REG_RIP], stack_pointer,
+                bc_stack.low, bc_stack.high);
     bc_port_leave();
+}
+
+/* The thread that is to blame says where it was. If it never does, the parent ends the process. */
+static __attribute__((noreturn)) void end_at_deadline(const greg_t *registers)
+{
+    unsigned culprit = bc_blame_for_timeout();
+
+    if (culprit == bc_self.thread)
+        end_at(registers, STATUS_TIMEOUT, "timeout");
+    if (culprit == MAX_THREADS)
+        bc_port_leave();
+    bc_signal_thread(culprit, SIGALRM);
+    for (;;)
+        pause();
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -50,16 +72,18 @@ static void on_signal(int number, siginfo_t *info, void *context)
         if (!bc_on_step((uint64_t *)&registers[REG_RIP]))
             registers[REG_EFL] &= ~TRAP_FLAG;
     } else if (number == PROFILE_SIGNAL) {
-        bc_on_profile_tick((uint64_t)registers[REG_RIP]);
+        if (bc_self.thread == 0)
+            bc_on_profile_tick((uint64_t)registers[REG_RIP]);
     } else if (number == SIGALRM) {
-        end_at(registers, STATUS_TIMEOUT, "timeout");
+        end_at_deadline(registers);
     } else if (number == SIGABRT) {
         bc_end(STATUS_FAILED, "abort() was called");
     } else {
+        bc_take_ending(bc_self.thread);
         ending->has_address = registers[REG_TRAPNO] == PAGE_FAULT;
         ending->address = address;
         end_at(registers, STATUS_FAULT,
-               bc_fault_kind((unsigned)registers[REG_TRAPNO], address, stack_high - STACK_BYTES));
+               bc_fault_kind((unsigned)registers[REG_TRAPNO], address, bc_stack.low));
     }
 }
 
@@ -99,14 +123,16 @@ static void run_order(void)
 }
 
 /* A stack of our own has known bounds, and the same alignment at every entry of every run. */
-void bc_run_child(bool profile_by_timer)
+void bc_run_child(bool profile_by_timer, int (*open_counters)(void))
 {
     uint64_t timeout_ms = bc_mailbox.order.timeout_ms;
     static ucontext_t context;
 
     getcontext(&context);
     context.uc_stack = (stack_t){.ss_sp = bc_port_alloc_area(STACK_BYTES), .ss_size = STACK_BYTES};
-    stack_high = (uint64_t)context.uc_stack.ss_sp + STACK_BYTES;
+    bc_stack.low = (uint64_t)context.uc_stack.ss_sp;
+    bc_stack.high = bc_stack.low + STACK_BYTES;
+    open_threads_counters = open_counters;
     makecontext(&context, run_order, 0);
 
     setvbuf(stdout, NULL, _IONBF, 0);

@@ -1,0 +1,93 @@
+/* The barrier at which threads meet. It runs just before a sample, so it uses no vector register.
+ */
+#include "engine/inside/meeting.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "engine/base/macros.h"
+#include "engine/base/ticks.h"
+#include "engine/inside/ending.h"
+#include "engine/inside/inside_port.h"
+#include "engine/inside/self.h"
+#include "engine/port/mailbox.h"
+
+static const struct order *const order = &bc_mailbox.order;
+
+/* Arriving threads write to the first, and waiting threads read the second. */
+static struct {
+    alignas(PRIVATE_BYTES) atomic_uint count, purposes;
+    _Atomic uint64_t largest;
+} arrivals;
+static struct {
+    alignas(PRIVATE_BYTES) atomic_uint meetings, sleepers;
+    uint64_t largest;
+} outcome;
+
+static void release_the_others(void)
+{
+    if (arrivals.purposes & (arrivals.purposes - 1))
+        bc_end(STATUS_FAILED, "the threads lost step: each must call bc_barrier and bc_shared as "
+                              "often as the others, and at the same points");
+    outcome.largest = arrivals.largest;
+    arrivals.count = arrivals.purposes = arrivals.largest = 0;
+    outcome.meetings++;
+    if (outcome.sleepers > 0)
+        bc_port_wake(&outcome.meetings);
+}
+
+static void wait_for_release(unsigned meetings)
+{
+    struct thread_slot *slot = &bc_mailbox.threads[bc_self.thread];
+    uint64_t start = read_ticks();
+
+    slot->state = THREAD_WAITING;
+    while (outcome.meetings == meetings && read_ticks() - start < order->spin_ticks)
+        __builtin_ia32_pause();
+    while (outcome.meetings == meetings) {
+        outcome.sleepers++;
+        bc_port_wait(&outcome.meetings, meetings);
+        outcome.sleepers--;
+    }
+    slot->state = THREAD_RUNNING;
+}
+
+uint64_t bc_meet(enum purpose purpose, uint64_t value)
+{
+    if (order->threads <= 1)
+        return value;
+    if (bc_self.thread >= order->threads)
+        bc_end(STATUS_FAILED, "bc_barrier and bc_shared are only for the threads of BC_THREADS");
+
+    unsigned meetings = outcome.meetings;
+    uint64_t largest = arrivals.largest;
+
+    while (largest < value && !atomic_compare_exchange_weak(&arrivals.largest, &largest, value))
+        continue;
+    arrivals.purposes |= 1U << purpose;
+    if (++arrivals.count == order->threads)
+        release_the_others();
+    else
+        wait_for_release(meetings);
+    return outcome.largest;
+}
+
+/* The first meeting wakes any thread that fell asleep. At the second they agree on a moment, since
+ * news of a meeting's end reaches each core at another time. A core whose counter is far behind the
+ * others' does not wait for it to catch up. */
+void bc_start_together(void)
+{
+    bc_meet(MEET_TO_SAMPLE, 0);
+
+    uint64_t last_arrival = bc_meet(MEET_TO_SAMPLE, read_ticks()), now = read_ticks();
+    uint64_t start = MIN(last_arrival, now) + order->lead_ticks;
+
+    while (read_ticks() < start)
+        continue;
+}
+
+void bc_barrier(struct bc *bc)
+{
+    (void)bc;
+    bc_meet(MEET_AT_BARRIER, 0);
+}

@@ -1,0 +1,144 @@
+/* What the helpers do in their windows, and how the first core directs them. */
+#include "efi/machine/helpers.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "efi/runtime/clocks.h"
+#include "efi/runtime/threads.h"
+#include "efi/x86/arena.h"
+#include "efi/x86/bell.h"
+#include "efi/x86/border.h"
+#include "efi/x86/switch.h"
+#include "efi/x86/window.h"
+#include "engine/base/ticks.h"
+#include "engine/port/mailbox.h"
+#include "engine/port/port.h"
+
+#define PATIENCE_SECONDS 60
+#define IN_FLIGHT_TICKS 100000 /* Far longer than an interrupt takes from one core to another. */
+
+/* Unlike bc_thread_borders, these are out of a kernel's reach. */
+static struct helper {
+    void (*_Atomic work)(void *);
+    void *argument;
+    atomic_bool has_thread;
+} helpers[MAX_THREADS];
+static unsigned size = 1;
+static _Atomic enum { SERVING, DISMISSED, FREE_TO_GO } stage;
+
+void helpers_expect(unsigned team_size)
+{
+    size = team_size;
+    stage = SERVING;
+    memset(helpers, 0, size * sizeof *helpers);
+    memset(bc_thread_borders, 0, size * sizeof *bc_thread_borders);
+}
+
+void helpers_cross(void (*function)(void))
+{
+    struct thread_border *own = own_border();
+
+    own->request = REQUEST_LEAVE;
+    bc_start_inside(function, bc_thread_controls[own_thread()].stack_low + STACK_BYTES);
+    while (own->request != REQUEST_LEAVE && own->request != REQUEST_END_THREAD) {
+        arena_serve(own->request);
+        own->request = REQUEST_LEAVE;
+        bc_resume_inside(own->kernel_rsp);
+    }
+    window_reset_core();
+}
+
+/* A thread that leaves in any way but by ending ends the entry, so thread 0 is stopped too. */
+static void run_new_thread(struct helper *helper)
+{
+    helper->has_thread = true;
+    if (!bc_border.expired && atomic_exchange(&own_border()->has_new_thread, false)) {
+        helpers_cross(bc_runtime_thread);
+        if (own_border()->request == REQUEST_LEAVE) {
+            bc_border.expired = true;
+            bc_send_stop(0);
+        }
+    }
+    helper->has_thread = false;
+}
+
+/* An interrupt that is still on its way when the window closes would go to the firmware. */
+static void take_last_interrupts(void)
+{
+    while (stage != FREE_TO_GO)
+        __builtin_ia32_pause();
+    for (uint64_t start = read_ticks(); read_ticks() - start < IN_FLIGHT_TICKS;)
+        __builtin_ia32_pause();
+    __asm__ volatile("sti; nop; nop; cli" ::: "memory");
+}
+
+void helpers_serve(void *unused)
+{
+    struct helper *helper = &helpers[own_thread()];
+
+    (void)unused;
+    while (stage == SERVING) {
+        if (helper->work) {
+            helper->work(helper->argument);
+            helper->work = NULL;
+        } else if (own_border()->has_new_thread && !bc_border.expired) {
+            run_new_thread(helper);
+        } else {
+            bc_await_bell(bc_mailbox.order.spin_ticks);
+        }
+    }
+    take_last_interrupts();
+}
+
+/* A core that does not even answer an NMI cannot be given back to the firmware. So this faults,
+ * and the case is recorded as one in which the engine crashed. */
+static void keep_waiting(uint64_t since)
+{
+    if (bc_clock_origin.tsc_hz && read_ticks() - since > PATIENCE_SECONDS * bc_clock_origin.tsc_hz)
+        __builtin_trap();
+    __builtin_ia32_pause();
+}
+
+void port_on_helper(unsigned thread, void (*work)(void *), void *argument)
+{
+    helpers[thread].argument = argument;
+    helpers[thread].work = work;
+    bc_ring_bell(thread);
+    for (uint64_t since = read_ticks(); helpers[thread].work;)
+        keep_waiting(since);
+}
+
+static bool all_have_stopped(void)
+{
+    bool stopped = !bc_thread_borders[0].stop_is_coming;
+
+    bc_border.expired = true;
+    for (unsigned thread = 1; thread < size; thread++) {
+        if (helpers[thread].has_thread)
+            bc_send_stop(thread);
+        stopped &= !helpers[thread].has_thread && !bc_thread_borders[thread].stop_is_coming;
+    }
+    return stopped && !bc_thread_borders[0].stop_is_coming;
+}
+
+void helpers_stop(void)
+{
+    for (uint64_t since = read_ticks(); size > 1 && !all_have_stopped();)
+        keep_waiting(since);
+    for (unsigned thread = 1; thread < size; thread++) {
+        bc_thread_borders[thread].has_new_thread = false;
+        bc_thread_controls[thread].stack_low = 0;
+    }
+}
+
+void helpers_dismiss(void)
+{
+    helpers_stop();
+    stage = DISMISSED;
+    for (unsigned thread = 1; thread < size; thread++)
+        bc_ring_bell(thread);
+    stage = FREE_TO_GO;
+    size = 1;
+    take_last_interrupts();
+}

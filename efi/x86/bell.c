@@ -1,0 +1,65 @@
+/* Waking and stopping other cores, with interrupts from one APIC to another. */
+#include "efi/x86/bell.h"
+
+#include <stdatomic.h>
+
+#include "efi/x86/switch.h"
+#include "engine/base/ticks.h"
+
+#define COMMAND_NMI (4U << 8)
+#define COMMAND_PENDING (1U << 12)
+#define COMMAND_ASSERT (1U << 14)
+
+static void interrupt(unsigned thread, uint32_t command)
+{
+    uint64_t destination = bc_thread_controls[thread].apic_id;
+    uintptr_t base = own_border()->inside ? APIC_WINDOW : bc_controls.apic_base;
+
+    if (bc_controls.x2apic) {
+        /* This write does not wait for earlier stores, which the other core must see first. */
+        __asm__ volatile("mfence; lfence" ::: "memory");
+        write_msr(X2APIC_MSR(APIC_COMMAND), destination << 32 | command | COMMAND_ASSERT);
+        return;
+    }
+    write_own_apic(APIC_DESTINATION, (uint32_t)destination << 24);
+    write_own_apic(APIC_COMMAND, command | COMMAND_ASSERT);
+    while (*(volatile uint32_t *)(base + APIC_COMMAND) & COMMAND_PENDING)
+        __builtin_ia32_pause();
+}
+
+/* Interrupts are off from the last look at the bell to the HLT, so a ring in between is not lost.
+ */
+void bc_await_bell(uint64_t spin_ticks)
+{
+    struct thread_border *own = own_border();
+    uint64_t start = read_ticks(), flags;
+
+    while (!own->was_rung && read_ticks() - start < spin_ticks)
+        __builtin_ia32_pause();
+    __asm__ volatile("pushfq; pop %0; cli" : "=r"(flags) : : "memory");
+    while (!atomic_exchange(&own->was_rung, false)) {
+        own->is_asleep = true;
+        if (!own->was_rung)
+            bc_halt();
+        own->is_asleep = false;
+    }
+    if (flags & FLAG_INTERRUPTS)
+        __asm__ volatile("sti");
+}
+
+void bc_ring_bell(unsigned thread)
+{
+    struct thread_border *other = &bc_thread_borders[thread];
+
+    other->was_rung = true;
+    if (atomic_exchange(&other->is_asleep, false))
+        interrupt(thread, VECTOR_BELL);
+}
+
+void bc_send_stop(unsigned thread)
+{
+    struct thread_border *other = &bc_thread_borders[thread];
+
+    if (other->inside && !atomic_exchange(&other->stop_is_coming, true))
+        interrupt(thread, COMMAND_NMI);
+}
