@@ -104,7 +104,10 @@ static void find_list(void)
 
 const uint8_t *acpi_table(const char *signature, size_t *length)
 {
-    size_t end = list ? MIN(length_of(list), MAX_TABLE_BYTES) : 0;
+    if (!list)
+        return NULL;
+
+    size_t end = MIN(length_of(list), MAX_TABLE_BYTES);
 
     for (size_t at = HEADER_BYTES; at + address_bytes <= end; at += address_bytes) {
         const uint8_t *table = (const uint8_t *)field(list, at, address_bytes);

@@ -69,8 +69,9 @@ void crash(const struct engine_fault *fault)
     char json[sizeof journal->fault];
     struct text line = {0};
 
-    while (is_crashing) /* Reporting has faulted too. What is on the screen stays there. */
-        __asm__ volatile("hlt");
+    if (is_crashing) /* Reporting has faulted too. What is on the screen stays there. */
+        for (;;)
+            __asm__ volatile("hlt");
     is_crashing = true;
 
     /* The screen comes first, because it needs no memory, which may be what is damaged. */

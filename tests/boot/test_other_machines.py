@@ -103,7 +103,8 @@ def test_bochs_runs_avx_512_and_the_x2apic_and_is_known_for_an_emulator(make_ima
     plan = QUICK + ("timeout = 0.02\n[own]\nselect = fault, hang, fine, *_zmm\n"
                     "prefetch = off\nfrequency = base\n"
                     "[streams]\nselect = memory_read\nsweep.bytes = 4K\n")
-    stick = misbehave(make_image(CONTAINED, "--builtin", "--set", "after=exit", plan=plan), "x2apic")
+    stick = make_image(CONTAINED, "--builtin", "--set", "after=exit", plan=plan)
+    misbehave(stick, "x2apic")
     folder = stick.path.parent
     for name, text in {"bochsrc": BOCHS, "msrs": BOCHS_MSRS, "commands": "c\n"}.items():
         (folder / name).write_text(text)
