@@ -51,17 +51,18 @@ static void EFIAPI begin_quiet(void)
         tell(FRAME_BROKEN, NULL, failure, strlen(failure));
 }
 
-static void EFIAPI end_quiet(void)
-{
-    quiet_end();
-}
-
 static void EFIAPI pulse(void)
 {
     if (quiet_is_overdue()) {
         tell(FRAME_ALIVE, NULL, NULL, 0);
         begin_quiet();
     }
+}
+
+static void EFIAPI finish(void)
+{
+    quiet_end();
+    client_dismiss(FRAME_DONE, "");
 }
 
 bool job_prepare(void)
@@ -74,8 +75,8 @@ bool job_prepare(void)
                                     .put_error = put_error,
                                     .want_card_off = want_card_off,
                                     .begin_quiet = begin_quiet,
-                                    .end_quiet = end_quiet,
-                                    .pulse = pulse};
+                                    .pulse = pulse,
+                                    .finish = finish};
     return !EFI_ERROR(
         boot_services->InstallProtocolInterface(&own_image, &guid, EFI_NATIVE_INTERFACE, &offer));
 }
@@ -138,9 +139,8 @@ static void start(EFI_HANDLE image)
     offer.run_number = keep_begin(offer.record, offer.record_bytes);
     quiet_choose(false);
     boot_services->StartImage(image, NULL, NULL);
-    quiet_end();
+    finish(); /* An image that ended early may not have done so. */
     keep_end();
-    client_dismiss(FRAME_DONE, "");
     task_register_tidy();
 }
 

@@ -35,9 +35,11 @@ struct agent_protocol {
     BOOLEAN(EFIAPI *want_card_off)(void);
     /* Keeps the firmware from polling the card, by staying at TPL_CALLBACK. */
     void(EFIAPI *begin_quiet)(void);
-    void(EFIAPI *end_quiet)(void);
     /* Says that no core is measuring just now, so the agent may show that it is alive. */
     void(EFIAPI *pulse)(void);
+    /* Ends the quiet and lets the workstation go. An image calls it before it returns its memory,
+     * which takes seconds with firmware that overwrites whatever is freed. */
+    void(EFIAPI *finish)(void);
 };
 
 #endif

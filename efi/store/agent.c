@@ -40,11 +40,11 @@ static void leave_agent(void)
 {
     struct error error;
 
-    agent()->end_quiet();
     if (stages_journal()->fault[0]) {
         error_set(&error, "internal fault: %s", stages_journal()->fault);
         record_error(OUTCOME_UNFINISHED, error.message);
     }
+    agent()->finish();
 }
 
 void agent_take_job(struct text *plan)

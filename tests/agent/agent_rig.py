@@ -13,7 +13,7 @@ from pathlib import Path
 from bchost import results
 from bchost.agent import keys, wire
 from bchost.agent.address import Address
-from bchost.agent.job import Order
+from bchost.agent.job import Job, Order, Station
 from bchost.stick import disk
 from bchost.vm import qemu
 
@@ -63,9 +63,15 @@ class Owner:
         print(done.stdout, done.stderr)
         return done
 
-    def make_stick(self, *arguments, name="agent.img"):
-        assert self.call("agent", "-o", name, *arguments).returncode == 0
-        return self.folder / name
+    def make_stick(self, *arguments):
+        assert self.call("agent", "-o", "agent.img", *arguments).returncode == 0
+        return self.folder / "agent.img"
+
+    def serve(self, *arguments):
+        """Writes the agent into the folder `served`, and gives a blank stick."""
+        assert self.call("agent", "--efi", "served/agent.efi", *arguments).returncode == 0
+        disk.create(self.folder / "blank.img", {"empty/file": b""})
+        return self.folder / "blank.img"
 
     def source(self, text, name="kernels.c"):
         (self.folder / name).write_text(f"#include <barecycle.h>\n#line 1\n{text}\n")
@@ -98,6 +104,11 @@ class Owner:
         raise AssertionError("the agent does not answer")
 
 
+def follow(order, address, folder, note=lambda line: None):
+    """Runs a job in this process."""
+    Job(order, Station(address, print, note), folder).run()
+
+
 @dataclass
 class Agent:
     vm: qemu.Vm
@@ -113,12 +124,18 @@ def booted(stick, card=VIRTIO, options="", hardware=(), until=READY, **machine):
     """A reset boots the machine again, as it does a real one."""
     port = free_port()
     hardware = (*(network(port, card, options) if card else []), *map(str, hardware))
-    machine = qemu.Machine(hardware=hardware, **{"memory": 512, "display": False, "plugin": False,
+    machine = qemu.Machine(hardware=hardware, **{"memory": 256, "display": False, "plugin": False,
                                                  **machine})
     with qemu.start(machine, stick, ["-action", "reboot=reset"]) as vm:
         agent = Agent(vm, Address("127.0.0.1", port))
         agent.expect(until)
         yield agent
+
+
+def booted_by_pxe(owner, card, *arguments, **machine):
+    """The machine's stick is blank, so the agent can only have come from the network."""
+    served = f",tftp={owner.folder}/served,bootfile=agent.efi"
+    return booted(owner.serve(*arguments), f"{card},bootindex=1", served, **machine)
 
 
 class Relay:

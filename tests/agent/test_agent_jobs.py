@@ -1,7 +1,6 @@
 """Jobs on one agent, which is booted once from a stick, with a virtio card and DHCP."""
 
 import contextlib
-import json
 import os
 import signal
 import socket
@@ -10,11 +9,10 @@ import struct
 import time
 
 import pytest
-from agent_rig import FINE, PATIENT, QUICK, READY, Owner, Relay, booted, statuses
+from agent_rig import FINE, PATIENT, QUICK, READY, Owner, Relay, booted, follow, statuses
 
 from bchost import results
 from bchost.agent import wire
-from bchost.agent.job import Job, Station
 from bchost.results import lines
 from bchost.stick import disk
 
@@ -35,12 +33,6 @@ def agent(owner):
     dump = ["-object", f"filter-dump,id=dump,netdev=n,maxlen=64,file={owner.folder}/packets"]
     with booted(owner.make_stick(), hardware=dump) as machine:
         yield machine
-
-
-def follow(order, address, folder, note=lambda line: None):
-    said = []
-    Job(order, Station(address, said.append, note), folder).run()
-    return said
 
 
 def wait_for_begin(folder, kernel):
@@ -253,22 +245,3 @@ def test_the_wire_is_silent_while_another_core_measures(owner, agent, tmp_path, 
     (start, job_port), (end, _) = max(zip(spoke, spoke[1:]), key=lambda two: two[1][0] - two[0][0])
     assert end - start > 3.5
     assert job_port not in [port for when, _, port in dump if start + 0.9 < when < end]
-
-
-@slow
-def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, agent, tmp_path_factory):
-    def task_segments():
-        text = agent.vm.qmp("human-monitor-command", **{"command-line": "info registers -a"})
-        return [line.split()[2] for line in text.splitlines() if line.startswith("TR =")]
-
-    orders = [owner.order(FINE, "--set", "cpu=all"),
-              owner.order(FINE + "char more[1 << 20] = {1};", "--set", "cpu=all")]
-    free, segments = [], []
-    for order in orders * 3:
-        follow(order, agent.address, tmp_path_factory.mktemp("run"))
-        free.append(json.loads(owner.hello(agent.address))["free_bytes"])
-        segments.append(task_segments()[0])
-    # Packets that the firmware still holds when it is asked can take a page or two.
-    assert max(free) - min(free) <= 16 << 10 and free[0] > 300 << 20
-    # The two images lie at different addresses, so their own segments would too.
-    assert len(set(segments)) == 1

@@ -33,7 +33,7 @@ def qemu_target(stick, cpu):
              f"if=none,id=stick,format=raw,file={stick}", "-device",
              "usb-storage,drive=stick,bootindex=0"]
     return {"resources": service(port), "drivers": {"QEMUDriver": {
-        "qemu_bin": "qemu", "machine": "q35", "cpu": cpu, "memory": "512M", "bios": "ovmf",
+        "qemu_bin": "qemu", "machine": "q35", "cpu": cpu, "memory": "256M", "bios": "ovmf",
         "extra_args": shlex.join(extra)}}}
 
 

@@ -1,0 +1,178 @@
+"""The ways to boot the agent, what it says when it cannot start, resets, and Secure Boot."""
+
+import ctypes
+import json
+import re
+import socket
+import struct
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from agent_rig import (FINE, FIXED, READY, RESET, VIRTIO, Owner, booted, booted_by_pxe, follow,
+                       statuses)
+from model.core import Registers, library
+from model.guest import Guest
+from model.harness import ModelledMachine
+from model.session import Session
+
+from bchost import results
+from bchost.base import places, tools
+from bchost.stick import disk
+from bchost.vm import qemu
+
+pytestmark = pytest.mark.slow
+
+TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
+GLOBAL_VARIABLE = uuid.UUID("8be4df61-93ca-11d2-aa0d-00e098032b8c").bytes_le
+# QEMU starts this for each connection, with the connection as its standard input and output.
+WEB_SERVER = r"""#!/usr/bin/python3
+import pathlib, sys
+body = pathlib.Path(__file__).with_name("agent.efi").read_bytes()
+while request := sys.stdin.buffer.readline():
+    while sys.stdin.buffer.readline().strip():
+        pass
+    sys.stdout.buffer.write(b"HTTP/1.1 200 OK\r\nContent-Type: application/efi\r\n"
+                            b"Content-Length: %d\r\n\r\n" % len(body))
+    sys.stdout.buffer.write(body if request.startswith(b"GET") else b"")
+    sys.stdout.buffer.flush()
+"""
+
+
+@pytest.fixture
+def owner(tmp_path):
+    return Owner(tmp_path)
+
+
+def test_pxe_boot_with_an_e1000_and_dhcp(owner):
+    with booted_by_pxe(owner, "e1000", cores=1) as agent:
+        assert owner.run(FINE, agent.address, "--set", "network=off").returncode == 0
+    assert results.load(owner.out).header["network"] == "off"
+    assert disk.names(owner.folder / "blank.img") == ["empty", "empty/file"]
+
+
+def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, tmp_path_factory):
+    free, segments = [], set()
+    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=192) as agent:
+        orders = [owner.order(FINE + more, "--set", "cpu=all")
+                  for more in ("", "char more[1 << 20] = {1};")]
+        for order in orders * 3:
+            follow(order, agent.address, tmp_path_factory.mktemp("run"))
+            free.append(json.loads(owner.hello(agent.address))["free_bytes"])
+            registers = agent.vm.qmp("human-monitor-command", **{"command-line": "info registers"})
+            segments.add(re.search(r"TR =\w+ (\w+)", registers)[1])
+    # Packets that the firmware still holds when it is asked can take a page or two.
+    assert max(free) - min(free) <= 16 << 10 and free[0] > 100 << 20
+    # The two images lie at different addresses, so their own segments would too.
+    assert len(segments) == 1
+
+
+def variables_with(values):
+    """OVMF's empty store of variables, with some in it (edk2's VariableFormat.h)."""
+    store = bytearray(qemu.Machine().firmware_files()[1].read_bytes())
+    at = struct.unpack_from("<H", store, 48)[0] + 28
+    for name, data in values.items():
+        wide = f"{name}\0".encode("utf-16-le")
+        entry = struct.pack("<HBxI28xII16s", 0x55aa, 0x3f, 7, len(wide), len(data),
+                            GLOBAL_VARIABLE) + wide + data
+        store[at:at + len(entry)] = entry
+        at += len(entry) + -len(entry) % 4
+    return store
+
+
+def test_http_boot(owner):
+    blank_stick = owner.serve(*FIXED)
+    server, variables = owner.folder / "served/serve", owner.folder / "variables"
+    server.write_text(WEB_SERVER)
+    server.chmod(0o755)
+    address = b"http://10.0.2.100/agent.efi"
+    path = struct.pack("<BBH", 3, 24, 4 + len(address)) + address + b"\x7f\xff\x04\x00"
+    option = struct.pack("<IH", 1, len(path)) + "agent\0".encode("utf-16-le") + path
+    variables.write_bytes(variables_with({"Boot0100": option, "BootNext": b"\x00\x01"}))
+    with booted(blank_stick, f"{VIRTIO},bootindex=1", f",guestfwd=tcp:10.0.2.100:80-cmd:{server}",
+                firmware=(qemu.Machine().firmware_files()[0], variables), cores=1) as agent:
+        assert owner.run(FINE, agent.address).returncode == 0
+
+
+@pytest.mark.parametrize("machine, words", [
+    ({"card": None}, ["There is no network card", "Onboard LAN"]),
+    ({"card": "e1000,romfile="}, ["no driver for the network card", "Network Stack"]),
+    ({"hardware": ["-cpu", "max,-rdrand"]}, ["no good random numbers"])])
+def test_an_agent_that_cannot_start_says_why(owner, machine, words):
+    with booted(owner.make_stick(), until="The agent cannot start", cores=1, **machine) as agent:
+        assert all(word.encode() in agent.vm.serial for word in words)
+
+
+def test_the_agent_of_the_downloads_checks_the_machine_and_opens_no_port(tmp_path):
+    disk.create(tmp_path / "stick", {disk.BOOT_FILE: (places.parts() / "agent.efi").read_bytes()})
+    with booted(tmp_path / "stick", until="The agent cannot start", cores=1) as agent:
+        assert b"all that the agent needs, but this copy has no keys" in agent.vm.serial
+        assert READY.encode() not in agent.vm.serial
+
+
+def test_without_a_lease_it_says_so(owner):
+    nowhere = ["-netdev", "hubport,id=n,hubid=0", "-device", f"{VIRTIO},netdev=n"]
+    with booted(owner.make_stick(), None, hardware=nowhere, until="Still trying", cores=1) as agent:
+        assert b"No DHCP lease" in agent.vm.serial and b"--address" in agent.vm.serial
+
+
+def test_a_reset_costs_one_case(owner):
+    stick = owner.make_stick(*FIXED)
+    with booted(stick, cores=1) as agent:
+        done = owner.run(f"""
+            BC_BENCH(a) {{ BC_LOOP {{ }} }}
+            BC_BENCH(b) {{ BC_LOOP {{ {RESET} }} }}
+            BC_BENCH(c) {{ BC_LOOP {{ }} }}""", agent.address, "--patience", "3")
+    assert statuses(owner.out) == [("a", "ok"), ("b", "crashed"), ("c", "ok")]
+    assert done.returncode == 1 and "the machine was reset" in done.stderr
+    (kept,), _ = results.load_all(stick)
+    assert kept.lines == results.load(owner.out).lines and kept.boots == 2
+
+
+def test_secure_boot_runs_a_signed_job_and_refuses_an_unsigned_one(owner):
+    sign = ["--sign", owner.folder / "key", TEST_KEY.with_suffix(".pem")]
+    tools.call("openssl", "rsa", "-in", TEST_KEY, "-passin", "pass:snakeoil", "-out", sign[1])
+    with booted(owner.make_stick(*FIXED, *sign), cores=1, firmware=(
+            Path("/usr/share/OVMF/OVMF_CODE_4M.secboot.fd"),
+            Path("/usr/share/OVMF/OVMF_VARS_4M.snakeoil.fd")), hardware=(
+            "-machine", "smm=on", "-global",
+            "driver=cfi.pflash01,property=secure,value=on")) as agent:
+        unsigned = owner.run(FINE, agent.address)
+        assert unsigned.returncode == 2 and "Secure Boot refuses" in unsigned.stderr
+        assert owner.run(FINE, agent.address, *sign).returncode == 0
+
+
+def without_speedstep(core):
+    """Such a core can change its frequency only by turning HWP on, which lasts until a reset."""
+    eax, ebx, ecx, edx = core.cpuid(1, 0)
+    library().model_set_cpuid(core._model, ctypes.c_uint32(1), ctypes.c_uint32(0),
+                              Registers(eax, ebx, ecx & ~(1 << 7), edx))
+
+
+def test_counts_behind_the_model_and_a_control_that_outlasts_its_job(owner):
+    machine, folder = ModelledMachine("skylake"), owner.folder
+    without_speedstep(machine.cores[0])
+    debugging = ["-icount", "shift=6,sleep=on", "-set", f"chardev.serial.logfile={folder}/serial",
+                 "-d", "trace:apic_*write*", "-D", folder / "apic",
+                 "-chardev", f"socket,id=gdb,path={folder}/gdb,server=on,wait=off",
+                 "-gdb", "chardev:gdb", "-qmp", f"unix:{folder}/qmp,server=on,wait=off"]
+    with booted(owner.make_stick(*FIXED), hardware=debugging, cores=1) as agent:
+        with socket.socket(socket.AF_UNIX) as stub, socket.socket(socket.AF_UNIX) as monitor, \
+                ThreadPoolExecutor(1) as thread:
+            stub.connect(f"{folder}/gdb")
+            monitor.connect(f"{folder}/qmp")
+            stub.recv(100)  # The stub stops the machine for its new client, and says so.
+            guest = Guest(stub, monitor, folder)
+            job = thread.submit(owner.run, 'BC_ASM(adds, 100, "", "add rax, rbx; add rcx, rbx");',
+                                agent.address, "--set", "events=cycles,instructions",
+                                "--set", "frequency=max", "--patience", "120")
+            Session(guest, machine.cores[:1], machine.accesses, most_interrupts=0).serve()
+            guest.ask("D")
+            assert job.result().returncode == 0
+        (case,) = results.load(owner.out).cases
+        assert [(case.metrics[key].source, case.value(key)) for key in ("instructions", "cycles")
+                ] == [("counted", 2), ("counted", 6)]
+        assert machine.cores[0].complaints() == ["0x770: 0 became 0x1"]  # HWP stays on.
+        later = owner.run(FINE, agent.address)
+    assert "an earlier job set frequency = max" in " ".join(later.stdout.split())

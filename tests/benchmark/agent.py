@@ -1,0 +1,87 @@
+#!/usr/bin/python3
+"""Measures the agent in QEMU: the time from a save to its table, and its memory over many jobs.
+
+`agent.py N` sends N jobs in place of 1,000.
+"""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+
+from rig import ROOT, execute, new_folder
+from verdicts import Verdicts
+
+sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/agent")]
+
+from agent_rig import FINE, FIXED, VIRTIO, Owner, booted, booted_by_pxe, follow  # noqa: E402
+
+MOST_SECONDS = 3
+SAVES = 5
+LAST_READINGS = 10
+
+
+def edit(source, number):
+    """Every save changes the code, so that no compilation is reused."""
+    with open(source, "a") as file:
+        file.write(f"int edit_{number} = {time.time_ns() % 10**9};\n")
+
+
+def cold_seconds(source, number):
+    edit(source, number)
+    return execute(ROOT / "scripts/barecycle", "run", source, "--cold", "-o", new_folder()).seconds
+
+
+def watched_seconds(owner, agent, source):
+    def read_up_to(words):
+        if not any(words in line for line in process.stdout):
+            sys.exit(f"--watch ended before it said {words!r}")
+
+    with owner.start("run", source, "--watch", "--on", agent.address,
+                     stderr=subprocess.STDOUT) as process:
+        try:
+            for number in range(SAVES):
+                read_up_to("Waiting for a save")
+                owner.hello(agent.address)  # OVMF needs a while to take back a job's memory.
+                started = time.perf_counter()
+                edit(source, number)
+                read_up_to("The run's files are in")
+                yield time.perf_counter() - started
+        finally:
+            process.terminate()
+
+
+def free_bytes_after_each(owner, agent, jobs):
+    order = owner.order(FINE, "--set", "serial=no")
+    for _ in range(jobs):
+        follow(order, agent.address, new_folder())
+        yield json.loads(owner.hello(agent.address))["free_bytes"]
+
+
+def main(jobs):
+    lines, owner = Verdicts(), Owner(new_folder())
+    source = shutil.copy(ROOT / "bench/examples/hash.c", owner.folder)
+    cold = statistics.median(cold_seconds(source, f"cold_{number}") for number in range(3))
+    # The machine is the one that `run --cold` boots, with a network card.
+    with booted(owner.make_stick(*FIXED), memory=1024, display=True, plugin=True) as agent:
+        saved = statistics.median(watched_seconds(owner, agent, source))
+    lines.say(saved < min(MOST_SECONDS, cold / 2),
+              f"from saving hash.c to its table: {saved:.2f} s on the agent, {cold:.2f} s with a "
+              f"cold boot (target: under {MOST_SECONDS} s, and under half)")
+    # With a stick, the firmware's cache of its growing list of runs would count as lost memory.
+    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=160) as agent:
+        started = time.perf_counter()
+        free = list(free_bytes_after_each(owner, agent, jobs))
+    # A packet that the firmware still holds can lower one reading, but only a leak lowers them all.
+    lost = free[0] - max(free[-LAST_READINGS:])
+    lines.say(lost <= 0,
+              f"{jobs} jobs in one boot, in {time.perf_counter() - started:.0f} s: {lost} bytes "
+              f"fewer are free at the end than after the first (target: none); the readings span "
+              f"{max(free) - min(free)} bytes", timed=False)
+    return lines.status
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 1000))
