@@ -80,9 +80,9 @@ bool client_tell(enum frame kind, const char *name, const void *bytes, size_t le
 /* The firmware delays its acknowledgement of the client's last answer, and the client would send
  * that answer again in the middle of the case. One more frame carries the acknowledgement. The
  * client acknowledges that frame at once, which takes a round trip to arrive. */
-void client_fall_silent(void)
+void client_fall_silent(uint32_t seconds)
 {
-    if (!channel || !channel_send(channel, FRAME_QUIET, NULL, NULL, 0))
+    if (!channel || !channel_send(channel, FRAME_QUIET, NULL, &seconds, sizeof seconds))
         return;
     for (uint64_t start = now_ms(); now_ms() - start <= round_trip_ms + LEAST_SETTLING_MS;)
         socket_poll();

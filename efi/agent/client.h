@@ -11,8 +11,9 @@ void client_adopt(struct channel *channel, const struct request *request);
 /* Gives the client a frame, over a new connection if need be. Returns false if the job should stop,
  * because the client says so, or because it has gone and another wants the machine. */
 bool client_tell(enum frame kind, const char *name, const void *bytes, size_t length);
-/* Returns once neither end has any reason to send another packet. */
-void client_fall_silent(void);
+/* Returns once neither end has any reason to send another packet. The client is told to expect up
+ * to `seconds` of silence. */
+void client_fall_silent(uint32_t seconds);
 /* Ends the connection with a last frame. */
 void client_dismiss(enum frame kind, const char *text);
 

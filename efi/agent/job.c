@@ -12,6 +12,8 @@
 #include "efi/base/firmware.h"
 
 static struct agent_protocol offer;
+static bool is_card_off;
+static UINT32 promised_seconds;
 
 static void tell(enum frame kind, const char *name, const char *bytes, UINTN length)
 {
@@ -38,15 +40,17 @@ static void EFIAPI put_error(const char *line, UINTN length)
 
 static BOOLEAN EFIAPI want_card_off(void)
 {
-    client_fall_silent();
-    return quiet_choose(true);
+    client_fall_silent(quiet_spare_seconds(true));
+    is_card_off = quiet_choose(true);
+    return is_card_off;
 }
 
-static void EFIAPI begin_quiet(void)
+static void EFIAPI begin_quiet(UINT32 seconds)
 {
     static const char failure[] = "the network card could no longer be shut down";
 
-    client_fall_silent();
+    promised_seconds = seconds;
+    client_fall_silent(seconds + quiet_spare_seconds(is_card_off));
     if (!quiet_begin())
         tell(FRAME_BROKEN, NULL, failure, strlen(failure));
 }
@@ -55,7 +59,7 @@ static void EFIAPI pulse(void)
 {
     if (quiet_is_overdue()) {
         tell(FRAME_ALIVE, NULL, NULL, 0);
-        begin_quiet();
+        begin_quiet(promised_seconds);
     }
 }
 
@@ -137,7 +141,7 @@ static void start(EFI_HANDLE image)
 {
     offer.stop_wanted = FALSE;
     offer.run_number = keep_begin(offer.record, offer.record_bytes);
-    quiet_choose(false);
+    is_card_off = quiet_choose(false);
     boot_services->StartImage(image, NULL, NULL);
     finish(); /* An image that ended early may not have done so. */
     keep_end();

@@ -10,6 +10,8 @@
 #define PULSE_MS 2000
 /* A card that was shut down needs seconds to get its link back. */
 #define PULSE_MS_WITH_CARD_OFF 30000
+#define SPARE_SECONDS 15
+#define SPARE_SECONDS_WITH_CARD_OFF 60
 
 static bool shuts_card_down, is_quiet, is_card_down;
 static EFI_TPL level_before;
@@ -23,6 +25,11 @@ bool quiet_choose(bool wants_card_off)
         quiet_end();
     }
     return shuts_card_down;
+}
+
+unsigned quiet_spare_seconds(bool is_card_off)
+{
+    return is_card_off ? SPARE_SECONDS_WITH_CARD_OFF : SPARE_SECONDS;
 }
 
 bool quiet_begin(void)

@@ -8,6 +8,8 @@
 /* Chooses whether the card is shut down too. Returns whether it will be, which it finds by trying.
  */
 bool quiet_choose(bool wants_card_off);
+/* The most that the agent adds to a silence of the image, with room to spare. */
+unsigned quiet_spare_seconds(bool is_card_off);
 /* Starts the quiet. Returns false if the card should have been shut down and was not. */
 bool quiet_begin(void);
 /* Ends the quiet, if it has begun. */

@@ -29,7 +29,7 @@ enum frame {
     FRAME_SEND = 'S',    /* The job is new to this agent. */
     FRAME_LATER = 'W',   /* Another job is waiting for its own client to come back. */
     FRAME_REFUSED = 'R', /* Why the job cannot start. */
-    FRAME_QUIET = 'Q',   /* Measuring starts. */
+    FRAME_QUIET = 'Q',   /* Measuring starts. It holds the seconds of silence to expect. */
     FRAME_DONE = 'D',    /* The image has ended. */
     /* The client replies to the rest with an answer. All but FRAME_ALIVE are numbered. */
     FRAME_ALIVE = 'A',

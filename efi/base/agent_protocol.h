@@ -33,8 +33,9 @@ struct agent_protocol {
 
     /* Asks for the card to be shut down while it is quiet. Returns whether its driver can do so. */
     BOOLEAN(EFIAPI *want_card_off)(void);
-    /* Keeps the firmware from polling the card, by staying at TPL_CALLBACK. */
-    void(EFIAPI *begin_quiet)(void);
+    /* Keeps the firmware from polling the card, by staying at TPL_CALLBACK. While it times a
+     * kernel, the image promises to call pulse() at least every `seconds`. */
+    void(EFIAPI *begin_quiet)(UINT32 seconds);
     /* Says that no core is measuring just now, so the agent may show that it is alive. */
     void(EFIAPI *pulse)(void);
     /* Ends the quiet and lets the workstation go. An image calls it before it returns its memory,

@@ -15,6 +15,11 @@
 #include "engine/record/record.h"
 #include "engine/run/digest.h"
 
+/* Progress is noted after each round, which is seldom more entries than this. */
+#define TIMEOUTS_OF_SILENCE 3
+
+static const struct run *current_run;
+
 /* Returns NULL if something else started the image. */
 static struct agent_protocol *agent(void)
 {
@@ -74,6 +79,7 @@ bool agent_start_run(struct run *run, struct machine *machine, struct error *err
     bool wants_off = plan_number(run->plan, KEY_NETWORK) == NETWORK_OFF;
     bool is_off = wants_off && agent()->want_card_off();
 
+    current_run = run;
     machine->network = is_off ? "off" : "paused";
     if (wants_off && !is_off)
         machine_warn(machine, "the firmware cannot shut the network card down, so it was paused");
@@ -95,6 +101,13 @@ static void note_lasting_controls(const struct json *result)
     }
 }
 
+static UINT32 seconds_of_silence(void)
+{
+    const struct job *job = current_run->cases->list[current_run->digest.done].job;
+
+    return (UINT32)(TIMEOUTS_OF_SILENCE * job_number(job, KEY_TIMEOUT, 0) / 1000);
+}
+
 static void send_line(const char *line, size_t length)
 {
     if (!agent())
@@ -104,7 +117,7 @@ static void send_line(const char *line, size_t length)
     agent()->put_line(line, length);
     note_lasting_controls(fields);
     if (strcmp(json_text(fields, "type"), "begin") == 0)
-        agent()->begin_quiet();
+        agent()->begin_quiet(seconds_of_silence());
     release(fields);
 }
 

@@ -123,9 +123,10 @@ def test_a_reset_costs_one_case(owner):
         done = owner.run(f"""
             BC_BENCH(a) {{ BC_LOOP {{ }} }}
             BC_BENCH(b) {{ BC_LOOP {{ {RESET} }} }}
-            BC_BENCH(c) {{ BC_LOOP {{ }} }}""", agent.address, "--patience", "3")
+            BC_BENCH(c) {{ BC_LOOP {{ }} }}""", agent.address, "--set", "timeout=1")
     assert statuses(owner.out) == [("a", "ok"), ("b", "crashed"), ("c", "ok")]
     assert done.returncode == 1 and "the machine was reset" in done.stderr
+    assert "silent for 18 seconds" in done.stderr
     (kept,), _ = results.load_all(stick)
     assert kept.lines == results.load(owner.out).lines and kept.boots == 2
 

@@ -71,7 +71,7 @@ def main(jobs):
               f"from saving hash.c to its table: {saved:.2f} s on the agent, {cold:.2f} s with a "
               f"cold boot (target: under {MOST_SECONDS} s, and under half)")
     # With a stick, the firmware's cache of its growing list of runs would count as lost memory.
-    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=160) as agent:
+    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=192) as agent:
         started = time.perf_counter()
         free = list(free_bytes_after_each(owner, agent, jobs))
     # A packet that the firmware still holds can lower one reading, but only a leak lowers them all.

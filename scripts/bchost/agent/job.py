@@ -19,6 +19,7 @@ from .wire import Frame
 
 CONTACT_SECONDS = 15
 BOOT_SECONDS = 300
+START_SECONDS = 60  # For an image to reach its first case.
 RETRY_SECONDS = 0.2
 FRUITLESS_TRIES = 3
 LARGE_IMAGE_MIB = 32
@@ -31,8 +32,10 @@ class Order:
     image: bytes
     plan: bytes
     tls: ssl.SSLContext
-    patience: float  # Seconds of silence after which the machine counts as reset or stuck.
-    wait: float | None  # Seconds for the agent to turn up, if the user has chosen them.
+    # The next two are None unless the user has chosen them.
+    patience: float | None  # Seconds of silence after which the machine counts as reset or stuck.
+    wait: float | None  # Seconds for the agent to turn up.
+    longest_entry: float = 0  # Seconds. Counting instructions may take longer than any timing.
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ class Job:
         self._frames_seen = 0
         self._fruitless = 0  # Connections in a row on which the run got no further.
         self._stop_wanted = False
+        self._expected_silence = START_SECONDS
+
+    @property
+    def _patience(self) -> float:
+        return self._order.patience or self._expected_silence
 
     def run(self) -> None:
         """Returns once the folder holds the whole record. After Ctrl-C it raises as usual."""
@@ -68,15 +76,18 @@ class Job:
             if self._transcript.ends_with("end") or self._stop_wanted:
                 break
             is_silent = isinstance(loss, TimeoutError)
-            cause = (f"the machine has been silent for {self._order.patience:g} seconds"
+            cause = (f"the machine has been silent for {self._patience:g} seconds"
                      if is_silent else f"the connection was lost ({loss.strerror or loss})")
             self._fruitless += 1
             if self._fruitless > FRUITLESS_TRIES:
                 raise Unfinished(f"the run did not finish: {cause}, and {FRUITLESS_TRIES} more "
                                  "tries got no further")
             self._station.say(f"{cause}; waiting for the agent to go on")
-            is_stuck = is_silent and self._station.power_cycle
-            seconds = min(CONTACT_SECONDS, self._order.patience) if is_stuck else boot_seconds
+            seconds = boot_seconds
+            if is_silent and self._station.power_cycle:
+                seconds = min(CONTACT_SECONDS, self._patience)
+            if is_silent and not self._order.patience:
+                seconds = max(seconds, self._order.longest_entry)
         if self._stop_wanted:
             raise signals.Stopped(signal.SIGINT)
         if not self._transcript.ends_with("end"):
@@ -132,11 +143,11 @@ class Job:
             if frame[0] == Frame.SEND:
                 if not self._upload(connection, boot):
                     return ConnectionError("another job had the machine meanwhile")
-                frame = connection.receive(self._order.patience)
+                frame = connection.receive(self._patience)
             with self._stopping_between_cases():
                 while frame[0] != Frame.DONE:
                     self._take(connection, *frame)
-                    frame = connection.receive(self._order.patience)
+                    frame = connection.receive(self._patience)
         except OSError as loss:
             return loss
         return None
@@ -148,7 +159,7 @@ class Job:
             return False
         if self._boot and boot != self._boot:
             self._station.say("the machine was reset; going on")
-        self._frames_seen = 0
+        self._frames_seen, self._expected_silence = 0, START_SECONDS
         if (mib := len(self._order.image) >> 20) >= LARGE_IMAGE_MIB:
             self._station.say(f"sending an image of {mib} MiB")
         for part in self._order.plan, self._transcript.record, self._order.image:
@@ -159,6 +170,7 @@ class Job:
     def _take(self, connection: wire.Connection, kind: Frame, data: bytes) -> None:
         if kind == Frame.QUIET:
             connection.acknowledge_now()
+            self._expected_silence = max(int.from_bytes(data[:4], "little"), 1)
             return
         if kind == Frame.REFUSED:
             raise BadInput(f"{self._station.address}: {_words(data)}")

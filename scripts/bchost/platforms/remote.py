@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,9 +20,6 @@ if TYPE_CHECKING:  # The module imports ssl, which a run in QEMU should not wait
 
 BOOTS_IMAGE = True
 OPTIONS = ["wait", "patience", "sign"]  # The emulator adds --patience, and each command --sign.
-
-# The agent speaks at least this often, unless a kernel's entry takes longer.
-SPARE_SECONDS = {"paused": 15, "off": 60}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,10 +41,8 @@ def make_order(args: argparse.Namespace, built: build.Build, plan: Path) -> "Ord
     if efi.stat().st_size > wire.MOST_IMAGE_BYTES:
         raise BadInput("the image, with its data, is larger than an agent's limit of 2 GiB")
     image = signing.signed_files(efi, *args.sign)[disk.BOOT_FILE] if args.sign else efi.read_bytes()
-    text = plan.read_bytes()
-    spare = SPARE_SECONDS["off" if re.search(rb"(?im)^network = off$", text) else "paused"]
-    return job.Order(image, text, wire.context(keys.find()),
-                     args.patience or spare + 3 * built.extent(plan)[1], args.wait)
+    return job.Order(image, plan.read_bytes(), wire.context(keys.find()), args.patience, args.wait,
+                     longest_entry=built.extent(plan)[1])
 
 
 def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
