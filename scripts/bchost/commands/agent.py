@@ -8,6 +8,7 @@ from pathlib import Path
 from ..agent import address, keys, program
 from ..base.errors import BadInput, Status
 from ..stick import destination, disk, signing
+from .image import add_sign_and_force
 
 
 def fixed_address(text: str) -> IPv4Interface:
@@ -42,10 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help="with --address, the router that leads to the workstation")
     parser.add_argument("--port", metavar="N", type=port, default=address.DEFAULT_PORT,
                         help=f"the TCP port to listen on (default: {address.DEFAULT_PORT})")
-    parser.add_argument("--sign", metavar=("KEY", "CERT"), nargs=2, type=Path,
-                        help="sign for Secure Boot, and put the certificate on the stick")
-    parser.add_argument("--force", action="store_true",
-                        help="overwrite an image that holds results, or a file that is not ours")
+    add_sign_and_force(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -26,6 +26,10 @@ def add_stick_arguments(parser: "argparse._ActionsContainer",
                        help="put the files in a folder or on a mounted stick, keeping its results")
     parser.add_argument("--size", metavar="MIB", type=int,
                         help="the image's size (default: 64, or more if the plan needs it)")
+    add_sign_and_force(parser)
+
+
+def add_sign_and_force(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument("--sign", metavar=("KEY", "CERT"), nargs=2, type=Path,
                         help="sign for Secure Boot, and put the certificate on the stick")
     parser.add_argument("--force", action="store_true",
