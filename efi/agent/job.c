@@ -139,13 +139,13 @@ static void refuse(EFI_STATUS status)
 
 static void start(EFI_HANDLE image)
 {
-    offer.stop_wanted = FALSE;
+    offer.stop_wanted = offer.uses_other_cores = FALSE;
     offer.run_number = keep_begin(offer.record, offer.record_bytes);
     is_card_off = quiet_choose(false);
     boot_services->StartImage(image, NULL, NULL);
     finish(); /* An image that ended early may not have done so. */
     keep_end();
-    task_register_tidy();
+    task_register_tidy(offer.uses_other_cores);
 }
 
 void job_run(struct channel *channel, const struct request *request)

@@ -46,7 +46,7 @@ static void EFIAPI tidy_this_core(void *unused)
                      : "memory");
 }
 
-void task_register_tidy(void)
+void task_register_tidy(bool other_cores_too)
 {
     EFI_GUID guid = {0x3fdda605, 0xa76e, 0x4f46, {0xad, 0x29, 0x12, 0xf4, 0x53, 0x1b, 0x3d, 0x08}};
     struct all_cores *cores = find_protocol(NULL, guid);
@@ -54,6 +54,6 @@ void task_register_tidy(void)
 
     tidy_this_core(NULL);
     boot_services->RestoreTPL(before);
-    if (cores)
+    if (cores && other_cores_too)
         cores->start(cores, tidy_this_core, TRUE, NULL, ANSWER_MICROSECONDS, NULL, NULL);
 }

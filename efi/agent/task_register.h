@@ -3,7 +3,9 @@
 #ifndef EFI_AGENT_TASK_REGISTER_H
 #define EFI_AGENT_TASK_REGISTER_H
 
-/* Points every core that was left with such a segment at one of the agent's, which stays valid. */
-void task_register_tidy(void);
+#include <stdbool.h>
+
+/* If this core was left with such a segment, points it at one of the agent's, which stays valid. */
+void task_register_tidy(bool other_cores_too);
 
 #endif

@@ -90,7 +90,8 @@ static void EFIAPI take_part(void *unused)
     meeting.finished++;
 }
 
-/* The boot core comes last, because until then the firmware may need it to start the others. */
+/* The boot core comes last, because until then the firmware may need it to start the others.
+ * The event is at TPL_NOTIFY, since the agent holds back all below that while a case runs. */
 static void EFIAPI on_timer(EFI_EVENT event, void *unused)
 {
     (void)event;
@@ -108,7 +109,7 @@ static void try_to_gather(void)
     meeting.fault = NULL;
     meeting.state = GATHERING;
     if (find_own_thread() < meeting.team->size &&
-        !EFI_ERROR(boot_services->CreateEvent(EVT_TIMER | EVT_NOTIFY_SIGNAL, TPL_CALLBACK, on_timer,
+        !EFI_ERROR(boot_services->CreateEvent(EVT_TIMER | EVT_NOTIFY_SIGNAL, TPL_NOTIFY, on_timer,
                                               NULL, &timer)))
         boot_services->SetTimer(timer, TimerPeriodic, MILLISECOND);
     processors_start_all(take_part);

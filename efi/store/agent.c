@@ -80,6 +80,7 @@ bool agent_start_run(struct run *run, struct machine *machine, struct error *err
     bool is_off = wants_off && agent()->want_card_off();
 
     current_run = run;
+    agent()->uses_other_cores = machine->cpu_count > 1;
     machine->network = is_off ? "off" : "paused";
     if (wants_off && !is_off)
         machine_warn(machine, "the firmware cannot shut the network card down, so it was paused");

@@ -52,8 +52,11 @@ def test_a_job_gives_the_table_files_and_status_of_a_local_run(owner, agent):
             char text[16] = "";
             BC_CHECK(fgets(text, sizeof text, fopen("input", "r")) && !strcmp(text, "forty-two"));
             BC_LOOP { }
-        }""" + STALLS.format("hangs"), agent.address, "--data", "input", "--set", "timeout=1")
-    assert dict(statuses(owner.out)) == {"faults": "fault", "reads": "ok", "hangs": "timeout"}
+        }
+        BC_BENCH(pair, BC_THREADS("2")) { bc_barrier(bc); BC_LOOP { } }
+        """ + STALLS.format("hangs"), agent.address, "--data", "input", "--set", "timeout=2")
+    assert dict(statuses(owner.out)) == {
+        "faults": "fault", "reads": "ok", "pair": "ok", "hangs": "timeout"}
     assert done.returncode == 1 and done.stdout == owner.call("show", "out").stdout
     assert {"results.jsonl", "results.csv", "summary.txt", "program.elf"} <= set(
         os.listdir(owner.out))
@@ -106,6 +109,7 @@ def test_a_killed_client_does_not_keep_the_machine(owner, agent, tmp_path):
     assert owner.run(FINE, agent.address).returncode == 0
 
 
+@slow
 def test_wrong_keys_get_nothing_loaded(owner, agent, tmp_path):
     stranger = Owner(tmp_path / "stranger")
     assert stranger.call("agent", "--efi", "unused.efi").returncode == 0
