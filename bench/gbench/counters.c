@@ -6,15 +6,19 @@
 
 #include "engine/inside/ending.h"
 #include "engine/inside/figures.h"
+#include "engine/inside/lock.h"
+#include "engine/inside/self.h"
 #include "engine/port/mailbox.h"
 
 static struct counter {
     char name[sizeof((struct own_figure *)0)->name + 1]; /* A name that is too long stays so. */
     double value;
     int flags;
+    unsigned thread; /* That added to it last. */
 } counters[MAX_OWN_FIGURES];
 static size_t count;
-static double manual_seconds;
+static atomic_bool lock;
+static PER_THREAD double manual_seconds;
 static int64_t complexity_n;
 
 void bc_gb_forget_counters(void)
@@ -33,12 +37,25 @@ void bc_gb_label(const char *label)
     bc_label(NULL, label);
 }
 
+/* Counters of one name are added up over the threads. */
 void bc_gb_counter(const char *name, double value, int flags)
 {
-    if (count == MAX_OWN_FIGURES)
+    struct counter *counter = counters,
+                   own = {.value = value, .flags = flags, .thread = bc_self.thread};
+
+    snprintf(own.name, sizeof own.name, "%s", name);
+    lock_take(&lock);
+    while (counter < counters + count &&
+           (counter->thread == own.thread || strcmp(counter->name, own.name) != 0))
+        counter++;
+    if (counter == counters + MAX_OWN_FIGURES)
         bc_end(STATUS_FAILED, "more counters than the limit of %d", MAX_OWN_FIGURES);
-    counters[count] = (struct counter){.value = value, .flags = flags};
-    snprintf(counters[count++].name, sizeof counters->name, "%s", name);
+    if (counter < counters + count)
+        own.value += counter->value;
+    else
+        count++;
+    *counter = own;
+    lock_release(&lock);
 }
 
 void bc_gb_complexity_n(int64_t n)
@@ -46,11 +63,14 @@ void bc_gb_complexity_n(int64_t n)
     complexity_n = n;
 }
 
-/* The counter over the whole call, before any division by time. */
+/* The counter over the whole call, before any division by time. `iterations` is of one thread. */
 static double scaled(const struct counter *counter, double iterations)
 {
-    return counter->value * (counter->flags & BC_GB_EACH_ITERATION ? iterations : 1) /
-           (counter->flags & BC_GB_PER_ITERATION ? iterations : 1);
+    double threads = bc_mailbox.order.threads, all = iterations * threads;
+
+    return counter->value * (counter->flags & BC_GB_EACH_ITERATION ? all : 1) /
+           (counter->flags & BC_GB_PER_ITERATION ? all : 1) /
+           (counter->flags & BC_GB_PER_THREAD ? threads : 1);
 }
 
 /* Only the engine knows how long an iteration takes, unless the benchmark times itself. */
@@ -84,7 +104,8 @@ void bc_gb_report_counters(struct bc *bc, const struct bc_gb_family *family, int
 {
     for (const struct counter *counter = counters; counter < counters + count; counter++) {
         report_counter(bc, counter, (double)iterations, family->manual_time);
-        declare_work(bc, counter, counter->value / (double)iterations * (double)unit);
+        declare_work(bc, counter,
+                     counter->value / bc_threads(bc) / (double)iterations * (double)unit);
     }
     if (family->manual_time)
         bc_report(bc, "manual_ns", manual_seconds * 1e9 / (double)iterations);

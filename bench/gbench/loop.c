@@ -11,29 +11,34 @@
 #include "engine/base/macros.h"
 #include "engine/base/ticks.h"
 #include "engine/inside/ending.h"
+#include "engine/inside/meeting.h"
 #include "engine/inside/reads.h"
 #include "engine/inside/sampler.h"
+#include "engine/inside/self.h"
+#include "engine/inside/threads.h"
 #include "engine/port/mailbox.h"
 #include "gbench/counters.h"
 
 #define WARM_UP_SAMPLES 64 /* A round of short samples starts with so many, untimed. */
 #define PILOT_SAMPLES 50   /* One call in the pilot aims to last as long as so many. */
 
-bool bc_gb_starts_clock, bc_gb_has_xsave;
-struct bc_gb_need bc_gb_need;
+bool bc_gb_has_xsave;
+PER_THREAD bool bc_gb_starts_clock;
+PER_THREAD struct bc_gb_need bc_gb_need;
 
 static const struct order *const order = &bc_mailbox.order;
-static struct bc *handle;
+static PER_THREAD struct bc *handle;
 static const struct gb_case *subject;
 
 /* The engine's iteration is `unit` of the benchmark's: one batch, or all that Iterations() set. */
-static int64_t unit = 1;
-static bool takes_all_at_once; /* The loop's batch is state.max_iterations. */
-static bool sample_is_owed;
-static double fastest_ticks; /* For one of the engine's iterations; 0 before the first sample. */
+static PER_THREAD int64_t unit = 1;
+static PER_THREAD bool takes_all_at_once; /* The loop's batch is state.max_iterations. */
+static PER_THREAD bool sample_is_owed;
+static PER_THREAD double
+    fastest_ticks; /* For one of the engine's iterations; 0 before the first sample. */
 
 /* The state of one call of the benchmark function. */
-static struct call {
+static PER_THREAD struct call {
     int64_t promised, given, batch, warm_up;
     bool started, finished, in_sample;
     bool can_sample; /* The batch is what the promise assumed. */
@@ -41,7 +46,7 @@ static struct call {
     const char *loop_start;
 } call;
 
-static struct ending skipping;
+static PER_THREAD struct ending skipping;
 
 static int64_t in_whole_batches(int64_t iterations)
 {
@@ -69,15 +74,17 @@ static struct call plan_call(void)
         return (struct call){.promised = subject->family->iterations};
     if (takes_all_at_once)
         return (struct call){.promised = (int64_t)handle->iterations};
-    return (struct call){.promised = warm_up + unit * (int64_t)MAX(forecast(), handle->iterations),
-                         .warm_up = warm_up};
+    return (struct call){
+        .promised =
+            warm_up + unit * (int64_t)bc_meet(MEET_TO_SAMPLE, MAX(forecast(), handle->iterations)),
+        .warm_up = warm_up};
 }
 
 /* The batch is known only once the loop starts. If it comes as a surprise, this call goes by
  * untimed and the next is planned for it. */
 static void learn_batch(void)
 {
-    static bool unit_is_known;
+    static PER_THREAD bool unit_is_known;
 
     call.started = call.can_sample = true;
     call.batch = bc_gb_need.batch;
@@ -125,6 +132,7 @@ int64_t bc_gb_next(const char *caller)
         return 0;
     if (!call.started) {
         call.loop_start = caller;
+        bc_barrier(handle); /* Google Benchmark promises one before the loop, and one after it. */
         bc_paused = false;
         learn_batch();
     }
@@ -136,6 +144,8 @@ int64_t bc_gb_next(const char *caller)
     int64_t iterations = choose_iterations();
     call.given += iterations;
     call.finished = iterations == 0;
+    if (call.finished)
+        bc_barrier(handle);
     call.sample_start = read_ticks();
     bc_gb_starts_clock = call.in_sample && !bc_paused;
     /* A sample that begins paused must still hold the overhead that is taken off every sample. */
@@ -148,6 +158,14 @@ static void end_if_skipped(void)
 {
     if (skipping.status != STATUS_OK)
         bc_end(skipping.status, "%s", skipping.reason);
+}
+
+/* A thread that has skipped is out of step with the others, so it ends the case at once. */
+void bc_gb_wait_for_threads(void)
+{
+    if (subject->threads > 1)
+        end_if_skipped();
+    bc_barrier(handle);
 }
 
 /* It returns only if the loop will run, which spares the compiler a path around the loop. */
@@ -183,27 +201,30 @@ static void call_once(void)
     const struct bc_gb_family *family = subject->family;
 
     call = plan_call();
+    bc_gb_wait_for_threads();
     bc_gb_forget_counters();
-    family->call(family->owner, &(struct bc_gb_call){family->name, subject->arguments,
-                                                     call.promised, 0, subject->threads});
+    family->call(family->owner,
+                 &(struct bc_gb_call){family->name, subject->arguments, call.promised,
+                                      (int)bc_self.thread, subject->threads});
     end_if_skipped();
     if (!call.finished)
         bc_fail(handle, call.started ? "the benchmark left its loop early, without SkipWithError"
                                      : "the benchmark has no loop over its state");
 }
 
-/* To map Threads onto several cores, each would need its own copy of this file's variables, and
- * would give its index to call_once(). */
-void bc_gb_measure(struct bc *bc, const struct gb_case *what)
+static void measure_on_thread(struct bc *bc)
 {
-    if (what->threads != 1)
-        bc_skip(bc, "Threads(%d): a benchmark runs on one core only", what->threads);
     handle = bc;
-    subject = what;
     bc->take_empty_sample = bc_gb_empty_sample;
-    bc_gb_has_xsave = order->has_avx;
     for (sample_is_owed = bc_sample_(bc); sample_is_owed;)
         call_once();
+}
+
+void bc_gb_measure(struct bc *bc, const struct gb_case *what)
+{
+    subject = what;
+    bc_gb_has_xsave = order->has_avx;
+    bc_run_on_threads(bc, measure_on_thread);
     if (unit != 1)
         bc_work(bc, "ops", (double)unit);
     bc_gb_report_counters(bc, what->family, call.given, unit);

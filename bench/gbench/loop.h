@@ -4,6 +4,7 @@
 
 #include <barecycle.h>
 
+#include "engine/inside/self.h"
 #include "gbench/families.h"
 
 #pragma GCC visibility push(hidden)
@@ -14,7 +15,8 @@ void bc_gb_measure(struct bc *bc, const struct gb_case *subject);
 /* For turn.S. bc_gb_next() is given the place that the loop called from. It returns the iterations
  * to make next, and sets bc_gb_starts_clock if they are to be timed. */
 int64_t bc_gb_next(const char *caller);
-extern bool bc_gb_starts_clock, bc_gb_has_xsave;
+extern PER_THREAD bool bc_gb_starts_clock;
+extern bool bc_gb_has_xsave;
 /* In turn.S: reads the counters twice, with all of a turn's overhead between. */
 void bc_gb_empty_sample(void);
 

@@ -78,9 +78,10 @@ static bool list_case(const struct gb_case *found)
 
     if (is_filtered_out(found))
         return true;
-    dprintf(bc_gb_listing_descriptor, "case %p %" PRId64 " %d %d %d%c%s%c%s%c", (void *)family,
+    dprintf(bc_gb_listing_descriptor, "case %p %" PRId64 " %d %d %d %d%c%s%c%s%c", (void *)family,
             family->iterations, family->time_unit < 0 ? bc_gb_time_unit : family->time_unit,
-            family->complexity, family->repetitions, 0, found->name, 0, found->family_name, 0);
+            family->complexity, family->repetitions, found->threads, 0, found->name, 0,
+            found->family_name, 0);
     listed++;
     return true;
 }

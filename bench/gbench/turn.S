@@ -10,9 +10,9 @@
     xor edx, edx
     cmp byte ptr [rip + bc_gb_has_xsave], 0
     je 8f
-    \newer [rip + vectors]
+    \newer fs:[vectors@tpoff]
     jmp 9f
-8:  \older [rip + vectors]
+8:  \older fs:[vectors@tpoff]
 9:
     .endm
 
@@ -30,7 +30,7 @@
     .endm
 
     .macro restore_and_return
-    mov rax, [rip + iterations]
+    mov rax, fs:[iterations@tpoff]
     .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx
     pop \register
     .endr
@@ -38,7 +38,7 @@
     ret RED_ZONE
     .endm
 
-    .bss
+    .section .tbss, "awT", @nobits
     .balign 64
 vectors:
     .skip 4096
@@ -54,9 +54,9 @@ bc_gb_turn:
     keep_vectors xsave64, fxsave64
     mov rdi, [rbp + 8]
     call bc_gb_next
-    mov [rip + iterations], rax
+    mov fs:[iterations@tpoff], rax
     keep_vectors xrstor64, fxrstor64
-    cmp byte ptr [rip + bc_gb_starts_clock], 0
+    cmp byte ptr fs:[bc_gb_starts_clock@tpoff], 0
     je 2f
     call bc_start_
 2:  restore_and_return

@@ -77,21 +77,21 @@ static const struct loops *widest(struct bc *bc)
     return bc_has(bc, "avx512f") ? &loops64 : bc_has(bc, "avx") ? &loops32 : &loops16;
 }
 
-/* The sweep's value, rounded down to whole turns of the loop, is also the work of an iteration. */
+/* A thread's share of the sweep's value, rounded down to whole turns of the loop. It is also the
+ * work of an iteration. */
 static size_t working_set(struct bc *bc, size_t grain)
 {
-    size_t bytes = (size_t)bc_param(bc, "bytes") / grain * grain;
+    size_t bytes = (size_t)bc_param(bc, "bytes") / bc_threads(bc) / grain * grain;
 
     if (bytes == 0)
-        bc_skip(bc, "it needs at least %zu bytes", grain);
+        bc_skip(bc, "it needs at least %zu bytes", grain * bc_threads(bc));
     bc_work(bc, "bytes", (double)bytes);
     return bytes;
 }
 
 #define STREAM BC_SWEEP("bytes", "4K..256M*2"), BC_EVENTS("loads, stores"), BC_ROUNDS(6)
 
-BC_BENCH(memory_read, STREAM, BC_GROUP_SWEEP("tour", "bytes", "16K,256K,4M,64M"),
-         BC_ABOUT("Vector loads of the whole working set, in order"))
+static void read_working_set(struct bc *bc)
 {
     size_t bytes = working_set(bc, GRAIN), last = bytes / sizeof(uint64_t) - 1;
     uint64_t *words = bc_alloc(bc, bytes, 0);
@@ -100,6 +100,18 @@ BC_BENCH(memory_read, STREAM, BC_GROUP_SWEEP("tour", "bytes", "16K,256K,4M,64M")
     for (size_t bit = 0; bit < 64; bit++)
         words[last * bit / 63] = UINT64_C(1) << bit;
     BC_CHECK(widest(bc)->read(bc, words, bytes) == UINT64_MAX);
+}
+
+BC_BENCH(memory_read, STREAM, BC_GROUP_SWEEP("tour", "bytes", "16K,256K,4M,64M"),
+         BC_ABOUT("Vector loads of the whole working set, in order"))
+{
+    read_working_set(bc);
+}
+
+BC_BENCH(memory_read_threads, BC_THREADS("all"), BC_SWEEP("bytes", "512M"), BC_ROUNDS(6),
+         BC_GROUP("cores"), BC_ABOUT("Vector loads of a working set that is split among threads"))
+{
+    read_working_set(bc);
 }
 
 BC_BENCH(memory_write, STREAM, BC_ABOUT("Vector stores to the whole working set, in order"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -83,3 +84,12 @@ def google_benchmark(kernels):
                       f"--benchmark_filter=^({'|'.join(kernels)})$", "--benchmark_format=json")
     rows = json.loads(process.output)["benchmarks"]
     return process, {row["name"]: row["cpu_time"] / 64 for row in rows}
+
+
+def likwid_gbs(size, cpus):
+    """Read bandwidth with a thread on each core, and vectors as wide as those of memory_read."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    test = "load_avx512" if "avx512f" in flags else "load_avx" if "avx" in flags else "load_sse"
+    output = execute("taskset", "-c", ",".join(map(str, cpus)), "likwid-bench", "-t", test,
+                     "-w", f"N:{size}B:{len(cpus)}").output
+    return float(re.search(r"^MByte/s:\s*(\S+)", output, re.M)[1]) / 1000

@@ -118,12 +118,6 @@ def fits_the_cache(result):
         not result["kernel"].startswith(("memory_parallelism", "reorder_window", "selftest"))
 
 
-def likwid_gbs(size):
-    output = rig.execute("taskset", "-c", rig.CPU, "likwid-bench", "-t", "load_avx",
-                         "-w", f"N:{size}B:1").output
-    return float(re.search(r"^MByte/s:\s*(\S+)", output, re.M)[1]) / 1000
-
-
 def bandwidth():
     for place, size in ("L1", cache_bytes(1) // 2), ("L2", cache_bytes(2) // 2), \
             ("memory", 256 << 20):
@@ -131,7 +125,7 @@ def bandwidth():
         for _ in range(5):
             run = rig.again(first_run(), "select=memory_read", f"sweep.bytes={size}")
             ours.append(size / run.figures("ns")["memory_read"])
-            theirs.append(likwid_gbs(size))
+            theirs.append(rig.likwid_gbs(size, [rig.CPU]))
         ours, theirs = statistics.median(ours), statistics.median(theirs)
         yield ours >= 0.95 * theirs, \
             f"memory_read in {place} ({size >> 10} KiB): {ours:.1f} GB/s, likwid-bench " \

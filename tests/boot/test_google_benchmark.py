@@ -87,7 +87,6 @@ def check_loops(records):
 
     assert {each["kernel"]: (each["status"], each["reason"]) for each in records.results
             if each["status"] != "ok"} == {
-        "ranged/threads:2": ("skipped", "Threads(2): a benchmark runs on one core only"),
         "goes_wrong/0": ("skipped", "not today"),
         "goes_wrong/1": ("failed", "the benchmark has no loop over its state"),
         "goes_wrong/2": ("failed",

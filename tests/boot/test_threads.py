@@ -107,3 +107,89 @@ def test_ordinary_threads_get_cores_of_their_own(run, on, cores):
     assert records.result("bad_deadlock")["reason"] == (
         "deadlock: no thread is left to wake threads 0-1" if on == "qemu"
         else "thread 1 was still running after 1 s")
+
+
+@pytest.mark.parametrize("on, cores", [LINUX, pytest.param("qemu", 2, marks=SLOW)])
+def test_google_benchmarks_threads_get_cores(run, on, cores):
+    records = measure(run, SOURCES.parent / "gbench" / "threads.cpp", on, cores, "").records
+    two = records.result("shared/threads:2")
+
+    assert records.statuses == {
+        "shared/threads:1": "ok", "shared/threads:2": "ok", "shared/threads:600": "skipped",
+        "uneven/threads:2": "ok", "gives_up/threads:2": "failed"}
+    assert len({thread["cpu"] for thread in two["threads"]}) == 2
+    assert (two["reported"]["sum"], two["reported"]["mean"], two["work"]["bytes"]) == (3, 1.5, 8)
+    assert records.result("gives_up/threads:2")["reason"] == "thread 1: no luck"
+
+
+def test_the_built_in_kernels_pass_their_checks(run):
+    records = measure(run, None, "qemu", 2, "select = cores\nsweep.bytes = 64K").records
+
+    assert {(result["kernel"], *result["params"].values(), result["status"])
+            for result in records.results} == {
+        ("core_to_core", 0, 1, "ok"), ("atomic_add", 1, "ok"), ("atomic_add", 2, "ok"),
+        *(("false_sharing", 2, distance, "ok") for distance in (8, 64, 128)),
+        *(("memory_read_threads", threads, 64 << 10, "ok") for threads in (1, 2))}
+    assert records.result("memory_read_threads", threads=2)["work"] == {"bytes": 32 << 10}
+
+
+@SLOW
+def test_placement_follows_the_plan_and_is_recorded(make_image, boot):
+    """Two packages, each with its own memory, two cores and SMT."""
+    nodes = [word for node in (0, 1) for word in (
+        "-object", f"memory-backend-ram,id=m{node},size=512M",
+        "-numa", f"node,nodeid={node},memdev=m{node},cpus={4 * node}-{4 * node + 3}")]
+    stick = make_image(TOGETHER, "--builtin", plan="""
+        select = apart
+        samples = 1
+        events = none
+        sweep.threads = 3
+        [cores]
+        [siblings]
+        helpers = siblings
+        cpu = 3
+        [listed]
+        helpers = 7, 5, 0
+        cpu = 5
+        [short]
+        helpers = 6
+        [pairs]
+        select = core_to_core
+        helpers = 1, 6
+        """)
+    records = boot(stick, cold=True, cores=8, hardware=(
+        "-smp", "sockets=2,cores=2,threads=2", "-cpu", "max,vendor=GenuineIntel", *nodes)
+    ).finish(300)
+    by_job = {result["job"]: result for result in records.results}
+
+    assert {job: [thread["cpu"] for thread in by_job[job]["threads"]]
+            for job in ("cores", "siblings", "listed")} == {
+        "cores": [0, 2, 4], "siblings": [3, 2, 0], "listed": [5, 7, 0]}
+    assert [[thread[key] for key in ("core", "cache_group", "package", "node")]
+            for thread in by_job["listed"]["threads"]] == [[2, 4, 1, 1], [3, 4, 1, 1], [0, 0, 0, 0]]
+    assert by_job["cores"]["reported"] == {"last_apic_id": 4}
+    assert by_job["short"]["reason"] == "it needs 3 cores, and there are only 2 (cpu 0,6)"
+    assert [[thread["cpu"] for thread in result["threads"]] for result in records.results
+            if result["job"] == "pairs" and result["status"] == "ok"] == [[0, 1], [0, 6], [1, 6]]
+
+
+@SLOW
+def test_200_threaded_cases_run_in_one_boot(run):
+    source = """BC_BENCH(many, BC_THREADS("2,4"), BC_SWEEP("n", "1..100+1"), BC_ITERATIONS(4)) {
+        if (bc_param(bc, "n") % 10 == 0 && bc_thread(bc) == 1) __builtin_trap();
+        BC_LOOP { bc_barrier(bc); } }"""
+    records = run(source, "--cores", 4, plan="samples = 1\nevents = none").records
+
+    assert [result["status"] for result in records.results] == (["ok"] * 9 + ["fault"]) * 20
+    assert not records.of_type("resume")
+
+
+@pytest.mark.parametrize("source, plan, message", [
+    ('BC_ASM(a, 1, "", "nop", BC_THREADS("2"));', "", "a snippet runs on one core only"),
+    ('BC_BENCH(a, BC_THREADS("2"), BC_VERSUS(b)) {}\nBC_BENCH(b) {}', "", "both kernels or neither"),
+    (None, "helpers = near", "not cores, siblings, or a list"),
+    (None, "helpers = 9999", "helpers: cpu 9999 does not exist")])
+def test_what_cannot_run_on_threads_is_refused(run, source, plan, message):
+    outcome = run(source, on="linux", plan=plan or None)
+
+    assert outcome.returncode == 2 and message in outcome.stderr

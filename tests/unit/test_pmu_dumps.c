@@ -9,6 +9,7 @@
 #include "pmu/counters/describe.h"
 #include "pmu/cpu/identify.h"
 #include "pmu/cpu/identity.h"
+#include "pmu/cpu/place.h"
 #include "pmu/machine/clock.h"
 #include "pmu/machine/controls.h"
 #include "pmu/machine/sensors.h"
@@ -196,12 +197,42 @@ TEST(every_dump_is_left_as_it_was_by_sensors_and_controls)
     for_each_dump(check_sensors_and_controls);
 }
 
+/* An L3 serves 8 threads of Zen 1, 16 of Zen 3, and the whole package of these Intel processors. */
+static void check_place(void)
+{
+    static const struct {
+        const char *slug;
+        uint32_t ids_in_group; /* 0 stands for all of a package. */
+    } known[] = {
+        {"amd-zen1", 8}, {"amd-zen3-milan", 16}, {"intel-skylake-sp", 0}, {"intel-haswell", 0}};
+    enum { LAST_ID = 0xffff };
+    struct pmu_cpu cpu;
+
+    pmu_identify(rig.hw, &cpu);
+    cpu.apic_id = LAST_ID;
+
+    struct pmu_place place = pmu_find_place(rig.hw, &cpu);
+    uint32_t in_group = LAST_ID + 1 - place.cache_group;
+    uint32_t in_package = (LAST_ID + 1) / (place.package + 1);
+    assert_in_range(in_group, 1U << cpu.thread_bits, in_package);
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strcmp(known[i].slug, text("slug")) == 0)
+            assert_int_equal(in_group, known[i].ids_in_group ? known[i].ids_in_group : in_package);
+}
+
+static void every_dump_has_its_place(void **state)
+{
+    (void)state;
+    for_each_dump(check_place);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_dump_has_its_identity),
         cmocka_unit_test(every_dump_has_its_counters),
         cmocka_unit_test(every_dump_has_its_clock),
+        cmocka_unit_test(every_dump_has_its_place),
         cmocka_unit_test(every_dump_counts_on_the_model_without_a_fault),
         cmocka_unit_test(every_dump_is_left_as_it_was_by_sensors_and_controls),
     };

@@ -76,9 +76,9 @@ bool bc_gb_cache(unsigned index, const char **type, int *level, int *bytes, int 
 /* The loop. State calls bc_gb_turn from inline assembly whenever it has no iterations left. */
 void bc_gb_begin_range(void);
 /* Precedes each turn of a KeepRunning loop, which has `left` iterations and needs `batch`. */
-extern struct bc_gb_need {
+extern __thread struct bc_gb_need {
     int64_t left, batch;
-} bc_gb_need;
+} bc_gb_need __attribute__((tls_model("initial-exec")));
 /* Returns the iterations that the loop has made. */
 int64_t bc_gb_end_range(void);
 void bc_gb_skip(const char *message, bool is_error);
@@ -92,6 +92,7 @@ void bc_gb_complexity_n(int64_t n);
 
 #ifdef __cplusplus
 /* The engine defines these. */
+void bc_gb_wait_for_threads(void);
 void bc_pause_(void);
 void bc_resume_(void);
 }

@@ -197,10 +197,12 @@ private:
         Benchmark *benchmark = static_cast<Benchmark *>(owner);
         State state(*call);
 
-        if (benchmark->setup_)
+        if (benchmark->setup_ && call->thread_index == 0)
             benchmark->setup_(state);
+        bc_gb_wait_for_threads();
         benchmark->Run(state);
-        if (benchmark->teardown_)
+        bc_gb_wait_for_threads();
+        if (benchmark->teardown_ && call->thread_index == 0)
             benchmark->teardown_(state);
         state.Report();
     }

@@ -8,7 +8,7 @@ from . import change
 from .change import Change
 
 DEFAULT_METRICS = ["cycles", "ns", "instructions"]
-MORE_IS_BETTER = ("ipc", "ghz", "_per_cycle", "topdown-retiring")
+MORE_IS_BETTER = ("ipc", "ghz", "_per_cycle", "_per_second", "topdown-retiring")
 
 
 class Outcome(NamedTuple):
@@ -73,9 +73,14 @@ def repeats(metrics: list[Metric]) -> bool:
         for metric in metrics)
 
 
-def measure(old: list[Metric], new: list[Metric]) -> Change:
+def has_threads(case: Case) -> bool:
+    """A thread that waits for another takes a different number of instructions each time."""
+    return len(case.record.get("threads", [])) > 1 or "own_threads" in case.record
+
+
+def measure(old: list[Metric], new: list[Metric], is_constant: bool) -> Change:
     before, after = ([metric.value or 0 for metric in side] for side in (old, new))
-    if repeats(old) and repeats(new):
+    if is_constant:
         return change.exactly(before[0], after[0])
     if old[0].source == "emulated":
         return change.unjudged(before, after, "emulated time says nothing about real speed. Judge "
@@ -112,8 +117,9 @@ def judge(old: list[Case], new: list[Case], name: str | None, limit: float | Non
     if len(sources) > 1:
         return Outcome("refused", f"the figures for {name} have different sources: "
                        + " and ".join(sources), Status.BAD_INPUT)
-    outcome = by_change(after[0], measure(before, after), limit)
-    if repeats(before) and repeats(after):
+    is_constant = repeats(before) and repeats(after) and not any(map(has_threads, old + new))
+    outcome = by_change(after[0], measure(before, after, is_constant), limit)
+    if is_constant:
         are_means = any(metric.repeats_exactly and not metric.exact for metric in before + after)
         return outcome._replace(basis="means" if are_means else "exact")
     return outcome

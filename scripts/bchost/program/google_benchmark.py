@@ -36,6 +36,7 @@ class Case:
     name: str
     namesakes_before: int
     iterations: int
+    threads: int
     notes: dict[str, str]  # What the export needs in order to line up with Google's.
 
 
@@ -76,6 +77,8 @@ def _attributes(case: Case) -> Iterator[str]:
         yield f"BC_NOTE({_quoted(key)}, {_quoted(text)})"
     if case.iterations > 0:  # The whole loop is then one sample.
         yield "BC_ONCE, BC_SAMPLES(1)"
+    if case.threads != 1:
+        yield f'BC_ATTRIBUTE_(BC_THREADS_, "later", "{case.threads}")'
     yield "BC_END_"
 
 
@@ -116,7 +119,7 @@ def _parse(listing: bytes) -> tuple[list[Case], int | None]:
             namesakes, listed_hash = Counter(), int(rest)
         else:
             family, *numbers = rest.split()
-            iterations, unit, curve, repetitions = map(int, numbers)
+            iterations, unit, curve, repetitions, threads = map(int, numbers)
             name, family_name = next(items), next(items)
             notes = {"family": family_name, "time_unit": TIME_UNITS[unit],
                      "family_index": str(families.setdefault(family, len(families)))}
@@ -124,7 +127,7 @@ def _parse(listing: bytes) -> tuple[list[Case], int | None]:
             notes |= {"repetitions": str(repetitions)} if repetitions > 1 else {}
             notes |= {"namesake": str(namesakes[name])} if namesakes[name] else {}
             cases.setdefault((name, namesakes[name]),
-                             Case(name, namesakes[name], iterations, notes))
+                             Case(name, namesakes[name], iterations, threads, notes))
             namesakes[name] += 1
     for feature in ignored:
         print(f"barecycle: the benchmarks use {feature}, which has no effect here", file=sys.stderr)
@@ -139,7 +142,7 @@ def _why_not_listed(record: Path, messages: str) -> str:
 
 def _list(folder: Path, link_with: Callable[[Path], Path]) -> tuple[list[Case], int]:
     with tempfile.TemporaryFile() as listing:
-        program = link_with(_table("bc_gb_list_cases", [Case(LISTER, 0, 0, {})], listing.fileno(),
+        program = link_with(_table("bc_gb_list_cases", [Case(LISTER, 0, 0, 1, {})], listing.fileno(),
                                    folder / "lister.c"))
         done = subprocess.run(
             [program, "--set", f"select={LISTER}", "--set", f"timeout={LISTING_SECONDS}",

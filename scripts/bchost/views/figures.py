@@ -11,7 +11,7 @@ from .text import full, sheet_width, spread
 
 FIRST = ["cycles", "ns", "instructions"]
 DERIVED = ["ipc", "bytes_per_cycle", "loads_per_cycle", "stores_per_cycle"]
-ASKED_FOR_WITH_ALL = ["ticks", "ghz"]
+ASKED_FOR_WITH_ALL = ["ticks", "ghz", "total_ops_per_second", "total_bytes_per_second"]
 INTERVAL = re.compile(r"±\S+ ?")
 SHORT_NAMES = {"instructions": "instr."}
 NAMES = {"ns": "time", "bytes_per_cycle": "bytes/cycle", "loads_per_cycle": "loads/cycle",
@@ -55,6 +55,9 @@ def _rate(case: Case, everything: bool) -> Cell:
     """The declared work per second: bytes if there are any, or else the kernel's own unit."""
     units = sorted((unit for unit in case.work if unit != "ops"), key=lambda unit: unit != "bytes")
     time = next((metric for metric in telling(case, everything) if metric.key == "ns"), None)
+    if time and (total := case.value("total_ops_per_second")):  # That of all its threads.
+        work = case.work[units[0]] / (case.work.get("ops") or 1) if units else 1
+        return Cell(scale.rate(total * work, units[0] if units else "ops"))
     if not units or not time or not time.value or time.value < 0:
         return Cell()
     per_operation = case.work[units[0]] / (case.work.get("ops") or 1)

@@ -35,7 +35,8 @@ def figures(case: Case) -> Json:
     entry: Json = {metric.key: metric.value for metric in describe.measured(case)
                    if metric.key != "ns"}
     if ns and ns > 0 and "bytes" in work:
-        entry["bytes_per_second"] = work["bytes"] / work.get("ops", 1) / ns * 1e9
+        entry["bytes_per_second"] = (case.value("total_bytes_per_second")
+                                     or work["bytes"] / work.get("ops", 1) / ns * 1e9)
     entry |= {name: value for name, value in case.record.get("reported", {}).items()
               if name not in ("name", "run_name", *ONE_RUN)}
     # compare.py passes over two entries of one name unless they have the same unit.
@@ -43,6 +44,7 @@ def figures(case: Case) -> Json:
     # A time is a difference of two samples, so noise can put that of an empty loop below zero.
     entry |= {"real_time": max(complexity.own_time(case) or 0, 0) / NANOSECONDS[unit],
               "cpu_time": max(ns or 0, 0) / NANOSECONDS[unit], "time_unit": unit}
+    entry |= {"threads": len(case.record["threads"])} if "threads" in case.record else {}
     entry["iterations"] = case.record.get("method", {}).get("iterations", 1)
     if "family" in notes:  # Google Benchmark's iteration is our operation.
         entry["iterations"] *= work.get("ops", 1)

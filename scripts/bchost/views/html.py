@@ -5,7 +5,8 @@ from ..annotate.disassembly import Disassembler
 from ..base.errors import BadInput
 from ..results import Case, Run
 from ..results.program import Program
-from . import complexity, cycle_trace, describe, listing, plots, table, templates, text, timeline
+from . import (complexity, core_plots, cycle_trace, describe, listing, table, templates, text,
+               timeline)
 
 LISTINGS = 100  # Each takes a few runs of objdump and llvm-mca.
 
@@ -39,7 +40,7 @@ def topdown(case: Case) -> dict[str, float]:
 def render(run: Run, everything: bool = False) -> str:
     annotated, no_more = listings(run)
     return templates.load("report.html").render(
-        run=run, describe=describe, complexity=complexity, plots=plots.of_job, topdown=topdown,
-        contents=table.contents(run, everything, None), names=describe.Names(run),
+        run=run, describe=describe, complexity=complexity, plots=core_plots.of_job,
+        contents=table.contents(run, everything, None), names=describe.Names(run), topdown=topdown,
         cycle_trace=cycle_trace, timeline=timeline.draw,
         listings=annotated, no_more_listings=no_more)

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass
 
 from ..results import Case, Run
-from . import complexity, cycle_trace, describe, figures, footnotes, rivals
+from . import complexity, cycle_trace, describe, figures, footnotes, pairs, rivals
 from .sheet import Sheet, Writer
 from .text import WIDTH, Page, sheet_width, terminal_width, wants_colour, write
 
@@ -32,13 +32,16 @@ def _has_more_to_tell(case: Case) -> bool:
         metric.key not in usual for metric in figures.telling(case, False))
 
 
-def contents(run: Run, everything: bool, room: int | None) -> Contents:
+def contents(run: Run, everything: bool, room: int | None, by_matrix: bool = False) -> Contents:
+    """With `by_matrix`, the caller shows pairs of cores itself."""
     duels = list(rivals.duels(run, everything))
     # A sweep of rivals has one row for each size, which stands for both kernels.
     paired = {id(case) for duel in duels for pair in duel.pairs for case in pair
               if case and len(duel.pairs) > 1 and not everything and not _has_more_to_tell(case)
               and (rivals.is_by_instructions(pair) or "value" in pair.case.record["versus"]
                    and not run.emulated)}
+    if by_matrix and not everything:
+        paired |= {id(case) for matrix in pairs.matrices(run.cases) for case in matrix.cases}
     cases, names = [case for case in run.cases if id(case) not in paired], describe.Names(run)
     table = figures.Figures(cases, [*map(names.label, cases)], everything, room)
     sheet = table.sheet
@@ -49,6 +52,8 @@ def contents(run: Run, everything: bool, room: int | None) -> Contents:
     by_counts = [pair.case for duel in duels for pair in duel.pairs
                  if rivals.is_by_instructions(pair)]
     legend = list(footnotes.legend(run, table, run.cases))
+    if any(len(case.record.get("threads", [])) > 1 and case.metrics for case in run.cases):
+        legend.append("With threads, a figure is the mean over them, and a rate is their total.")
     if by_counts:
         legend.append("Fewer instructions need not be faster; --on linux times the rivals.")
     elif duels and not run.emulated:
@@ -79,7 +84,7 @@ def _add_remarks(page: Writer, remarks: list[footnotes.Remark]) -> None:
 
 def add_run(page: Writer, run: Run, everything: bool, room: int | None = None) -> None:
     _add_heading(page, run, everything)
-    found = contents(run, everything, room)
+    found = contents(run, everything, room, by_matrix=True)
     if found.sheet:
         page.gap()
         page.table(found.sheet)
@@ -87,6 +92,7 @@ def add_run(page: Writer, run: Run, everything: bool, room: int | None = None) -
         page.gap()
         page.say(duel.title, "head")
         page.table(duel.sheet)
+    pairs.add_matrices(page, run, everything, room)
     cycle_trace.add_traces(page, run, room)
     page.gap()
     for job, cases in run.jobs.items():
