@@ -12,6 +12,7 @@
 #include "efi/io/serial.h"
 #include "efi/io/volume.h"
 #include "efi/machine/describe.h"
+#include "efi/machine/gpus.h"
 #include "efi/machine/memory.h"
 #include "efi/machine/processors.h"
 #include "efi/stages/crash.h"
@@ -169,6 +170,7 @@ static enum outcome run_plan(const struct plan *plan, const struct cases *cases,
     }
     machine_check_siblings(&cores);
     processors_set_patience(plan);
+    gpus_survey_for(cases, &cores);
     stage_begin(STAGE_RUN);
     console_forget_keys();
     if (!agent_is_present()) {

@@ -6,9 +6,12 @@
 
 #include "efi/io/console.h"
 #include "efi/io/volume.h"
+#include "efi/machine/gpus.h"
 #include "efi/stages/stages.h"
 #include "efi/store/history.h"
 #include "engine/base/error.h"
+#include "engine/base/json_read.h"
+#include "engine/base/json_write.h"
 #include "engine/base/macros.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
@@ -16,8 +19,10 @@
 #include "engine/plan/keys.h"
 #include "engine/plan/sweep.h"
 #include "engine/port/machine.h"
+#include "engine/record/gpu.h"
 #include "engine/record/past.h"
 #include "engine/run/digest.h"
+#include "engine/views/gpu.h"
 #include "engine/views/summary.h"
 #include "pmu/base/number.h"
 #include "pmu/base/spelling.h"
@@ -25,7 +30,7 @@
 
 #define LISTED_RUNS 15
 #define IDLE_SECONDS 60
-#define COMMAND_KEYS "\rtaskcrbpqx"
+#define COMMAND_KEYS "\rtaskcgrbpqx"
 
 bool has_group(const char *name)
 {
@@ -34,6 +39,27 @@ bool has_group(const char *name)
             if (strcmp(group->key, name) == 0)
                 return true;
     return false;
+}
+
+/* The figures go through the record's form, so that they are worded as beside a kernel. */
+static void show_gpu(const struct adapter *adapter)
+{
+    struct text json = {0}, words = {0}, folded = {0};
+
+    json_open(&json, NULL, '{');
+    gpu_write(&adapter->gpu, &adapter->idle, &json);
+    json_close(&json, '}');
+    struct json *parsed = json_parse(json.bytes, json.length);
+    if (json_get(parsed, "gpu")) {
+        text_add(&words, "GPU        %04x:%04x ", adapter->vendor_id, adapter->device_id);
+        gpu_add_words(&words, json_get(parsed, "gpu"));
+        add_folded(&folded, 0, words.bytes);
+        console_put(folded.bytes);
+    }
+    release(parsed);
+    text_free(&json);
+    text_free(&words);
+    text_free(&folded);
 }
 
 static void show_machine(struct cores *cores)
@@ -50,6 +76,8 @@ static void show_machine(struct cores *cores)
     else
         console_say("Counters   %d general and %d fixed, proved on this core",
                     __builtin_popcount(pmu->general), __builtin_popcount(pmu->fixed));
+    for (size_t i = 0; i < machine->adapter_count; i++)
+        show_gpu(&machine->adapters[i]);
 }
 
 static void show_menu(const struct menu *menu)
@@ -69,6 +97,8 @@ static void show_menu(const struct menu *menu)
         console_put("  S      The selftest: can the counters and clocks be trusted?\n");
     console_put("  K      Choose kernels\n");
     console_say("  C      Choose the core (now: %s)", menu->cpu[0] ? menu->cpu : "as planned");
+    if (menu->cores->machine->adapter_count > 0)
+        console_put("  G      Read the GPU's clocks and sensors\n");
     console_put("  R      Earlier results\n"
                 "  B      Save one file for a bug report\n"
                 "  P      Power off\n"
@@ -233,6 +263,10 @@ enum choice menu_ask(struct menu *menu)
             return key == 'p' ? CHOICE_POWER_OFF : key == 'q' ? CHOICE_RESTART : CHOICE_LEAVE;
         if (key == 'c')
             choose_core(menu);
+        if (key == 'g') {
+            gpus_survey(menu->cores);
+            stage_end();
+        }
         if (key == 'r')
             show_results();
     }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "efi/machine/meter.h"
 #include "efi/runtime/clocks.h"
 #include "efi/runtime/threads.h"
 #include "efi/x86/arena.h"
@@ -42,7 +43,10 @@ void helpers_cross(void (*function)(void))
     own->request = REQUEST_LEAVE;
     bc_start_inside(function, bc_thread_controls[own_thread()].stack_low + STACK_BYTES);
     while (own->request != REQUEST_LEAVE && own->request != REQUEST_END_THREAD) {
-        arena_serve(own->request);
+        if (own->request == REQUEST_METER)
+            meter_serve();
+        else
+            arena_serve(own->request);
         own->request = REQUEST_LEAVE;
         bc_resume_inside(own->kernel_rsp);
     }

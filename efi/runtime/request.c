@@ -75,6 +75,11 @@ int bc_port_open_counters(void)
     return 0;
 }
 
+void bc_port_read_meter(void)
+{
+    bc_ask(REQUEST_METER);
+}
+
 bool bc_port_is_code(uint64_t address)
 {
     return address >= (uintptr_t)bc_text_start && address < (uintptr_t)bc_text_end;

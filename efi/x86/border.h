@@ -32,6 +32,7 @@ enum request {
     REQUEST_BLOCK,
     REQUEST_HEAP,
     REQUEST_DISPLAY,
+    REQUEST_METER,
     REQUEST_STACK,
 };
 

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "pmu/base/sizes.h"
+#include "pmu/uncore/meter.h"
 
 /* How an event depends on others, which decides what must be counted in the same pass. */
 enum pmu_role {
@@ -20,14 +21,17 @@ struct pmu_event {
     char key[PMU_TEXT];    /* The canonical name, under which the record lists the metric. */
     char label[PMU_TEXT];  /* The `name=` of a raw event, or empty. */
     char reason[PMU_TEXT]; /* Why this core cannot count it, or empty if it can. */
-    char encoding[64];     /* How it is counted, as text for the record: for example "r01d1". */
+    char encoding[96];     /* How it is counted, as text for the record: for example "r01d1". */
     bool internal;         /* It is only an input of pmu_derive(), and is not reported. */
-    double scale;          /* Units per count: 1, or joules for energy. */
+    double scale;          /* Units per count: 1, joules for energy, or the bytes of a line. */
     const char *unit;      /* "J", or NULL for a count. */
     const char *errata;    /* The IDs of the vendor's errata that affect it, or NULL. */
     bool is_msr;           /* It is read with RDMSR, and not from a counter. */
     uint64_t config;       /* The event select without ring and enable bits, as perf's `config`. */
     uint64_t filter;       /* The value for its filter MSR, as perf's `config1`. */
+    const char *scope;     /* Whose memory or L3 traffic it includes; NULL for other events. */
+    bool is_uncore;        /* A meter counts it, as `uncore`, and it is in no pass. */
+    enum pmu_uncore_event uncore;
 
     /* Only pmu/ reads the fields below. */
     uint64_t counters; /* Where it may be counted: bit i is general i, bit 32 + i is fixed i. */

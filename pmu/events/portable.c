@@ -38,6 +38,13 @@ const struct pmu_portable_name pmu_portable_names[PMU_PORTABLE_NAMES] = {
                        {"TopdownL1"},
                        "Shares of the slots: retiring, bad speculation, frontend, backend"},
     [GROUP_ENERGY] = {"energy", {0}, "Joules used by the package and by the cores"},
+    [FIRST_UNCORE_NAME] = {"dram-read-bytes",
+                           {0},
+                           "Bytes that anything in the socket reads from memory"},
+    {"dram-write-bytes", {0}, "Bytes that anything in the socket writes to memory"},
+    {"dram-bytes", {0}, "Bytes read from memory and written to it"},
+    {"l3-accesses", {0}, "Requests to the level 3 cache (AMD: of the whole core complex)"},
+    {"l3-misses", {0}, "Requests that miss the level 3 cache"},
 };
 
 int pmu_find_portable(const char *text)

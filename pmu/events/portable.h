@@ -6,6 +6,7 @@
 #include "pmu/counters/unit.h"
 #include "pmu/cpu/designs.h"
 #include "pmu/events/event.h"
+#include "pmu/uncore/meter.h"
 
 struct pmu_portable_name {
     const char *name;
@@ -13,8 +14,13 @@ struct pmu_portable_name {
     const char *about;
 };
 
-/* After the single events come the names that stand for several. */
-enum { GROUP_TOPDOWN = PMU_PORTABLE_EVENTS, GROUP_ENERGY, PMU_PORTABLE_NAMES };
+/* After the core's single events come the names that stand for several, and then the uncore's. */
+enum {
+    GROUP_TOPDOWN = PMU_PORTABLE_EVENTS,
+    GROUP_ENERGY,
+    FIRST_UNCORE_NAME,
+    PMU_PORTABLE_NAMES = FIRST_UNCORE_NAME + PMU_UNCORE_EVENTS
+};
 
 extern const struct pmu_portable_name pmu_portable_names[PMU_PORTABLE_NAMES];
 

@@ -14,6 +14,7 @@
 #include "pmu/events/raw.h"
 #include "pmu/events/suggest.h"
 #include "pmu/events/topdown.h"
+#include "pmu/events/uncore_events.h"
 #include "pmu/events/vendor.h"
 
 static void spell_as_vendor(const char *text, char name[PMU_TEXT])
@@ -127,7 +128,10 @@ size_t pmu_resolve(const struct pmu *pmu, const char *text, struct pmu_event out
         return pmu_resolve_energy(pmu, out);
     if (portable >= 0) {
         snprintf(out->key, sizeof out->key, "%s", pmu_portable_names[portable].name);
-        pmu_resolve_portable(pmu, (enum pmu_portable)portable, out);
+        if (portable >= FIRST_UNCORE_NAME)
+            pmu_resolve_uncore(pmu, (enum pmu_uncore_event)(portable - FIRST_UNCORE_NAME), out);
+        else
+            pmu_resolve_portable(pmu, (enum pmu_portable)portable, out);
     } else if (pmu_looks_raw(text)) {
         resolve_raw(pmu, text, out);
     } else {

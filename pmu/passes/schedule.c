@@ -87,7 +87,7 @@ static bool needs_a_place(const struct packing *packing, size_t index)
 {
     const struct pmu_event *event = &packing->events[index];
 
-    if (event->reason[0] || event->role == PMU_TOPDOWN_SHARE)
+    if (event->reason[0] || event->is_uncore || event->role == PMU_TOPDOWN_SHARE)
         return false;
     if (event->role == PMU_TOPDOWN_INPUT)
         return index == packing->topdown;

@@ -36,6 +36,8 @@ static struct pmu ideal_core(const struct pmu_model *model)
     };
     bool zen = cpu_has_amd_registers(&pmu.cpu) && model->family >= 0x17;
 
+    pmu.cpu.model = model->first;
+    pmu.cpu.caches[pmu.cpu.cache_count++].level = 3;
     for (size_t i = 0; i < PMU_WORDS; i++)
         pmu.cpu.features[i] = UINT32_MAX;
     pmu.joules_per_count = zen || cpu_has_trait(&pmu.cpu, HAS_ENERGY);

@@ -6,7 +6,8 @@ from model.harness import QUICK, TICKS_PER_INSTRUCTION, TSC_HZ, ModelledMachine
 
 slow = pytest.mark.slow
 
-CHECKS = [f"selftest_{name}" for name in ("clocks", "counters", "cycles", "gaps", "smis")]
+CHECKS = [f"selftest_{name}" for name in
+          ("clocks", "counters", "cycles", "gaps", "memory", "smis")]
 SECOND = TSC_HZ // TICKS_PER_INSTRUCTION  # In instructions.
 
 
@@ -31,6 +32,7 @@ def test_a_healthy_machine_passes(selftest, profile):
     machine = healthy(profile)
     machine.core.set_smi_period(SECOND // 5)
     expected, plan = dict.fromkeys(CHECKS, "ok"), QUICK
+    expected["selftest_memory"] = "skipped"  # This machine has no memory controller.
     # Core 2 has no count of SMIs. Only the median keeps one out, and that takes three samples.
     if profile == "core2":
         expected["selftest_smis"], plan = "skipped", "rounds = 1\nsamples = 3\n"

@@ -69,6 +69,10 @@ class Core:
             return result.decode() if isinstance(result, bytes) else result
         return call
 
+    @property
+    def pointer(self):
+        return self._model
+
     def cpuid(self, leaf, subleaf):
         answer = self._hw.cpuid(self._hw_address, leaf, subleaf)
         return [answer.eax, answer.ebx, answer.ecx, answer.edx]

@@ -20,22 +20,25 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from .board import Board, core_profile
 from .core import NEVER, Core
 from .guest import Ended, Guest
-from .session import Session
+from .session import TICKS_PER_INSTRUCTION, Session
 
 QUICK = "rounds = 1\nsamples = 2\n"
 TSC_HZ = 10**9  # QEMU's, when it counts instructions.
 CYCLES_PER_INSTRUCTION = 3
-TICKS_PER_INSTRUCTION = 64  # As the wrapper has it.
 WRAPPER = Path(__file__).resolve().parent / "wrapper"
 
 
 class ModelledMachine:
-    """Takes a profile or a dump for each core, or one for both of the command's two cores."""
+    """Takes a profile or a dump for each core, or one for both of the command's two cores. With
+    `board`, one of the profiles of board.h, it has memory controllers too and needs no other."""
 
-    def __init__(self, *sources):
+    def __init__(self, *sources, board=None):
+        sources = sources or (core_profile(board),)
         self.cores = [Core(source) for source in (sources if len(sources) > 1 else sources * 2)]
+        self.board = board and Board(board, self.cores)
         self.accesses = []  # Each session.Access, in order.
         self.boots = 0
         self.most_interrupts = NEVER  # Overflows after so many are not delivered.
@@ -49,8 +52,9 @@ class ModelledMachine:
         return _Every(self.cores)
 
     def complaints(self):
-        return [f"cpu {cpu}: {line}" for cpu, core in enumerate(self.cores)
-                for line in core.complaints()]
+        of_board = self.board.complaints().decode().splitlines() if self.board else []
+        return of_board + [f"cpu {cpu}: {line}" for cpu, core in enumerate(self.cores)
+                           for line in core.complaints()]
 
     def __enter__(self):
         self._stack = contextlib.ExitStack()
@@ -82,7 +86,7 @@ class ModelledMachine:
             with stub, monitor, contextlib.suppress(Ended, ConnectionError):
                 try:
                     Session(Guest(stub, monitor, folder), self.cores, self.accesses,
-                            self.most_interrupts).serve()
+                            self.most_interrupts, self.board).serve()
                 finally:
                     # Also after an error here, or the command would wait for a halted machine.
                     monitor.sendall(b'{"execute": "quit"}')

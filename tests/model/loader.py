@@ -21,10 +21,14 @@ def _system_table(guest):
     raise AssertionError("the firmware has left no pointer to its system table")
 
 
+def configuration(guest, system=None):
+    """The addresses of the firmware's tables, by GUID."""
+    count, entries = guest.unpack("<QQ", (system or _system_table(guest)) + CONFIGURATION)
+    return dict(guest.unpack("<16sQ", entries + 24 * i) for i in range(count))
+
+
 def _image_range(guest, system, handle):
-    count, entries = guest.unpack("<QQ", system + CONFIGURATION)
-    tables = dict(guest.unpack("<16sQ", entries + 24 * i) for i in range(count))
-    _, count, images = guest.unpack("<IIQ", tables[IMAGE_TABLE])
+    _, count, images = guest.unpack("<IIQ", configuration(guest, system)[IMAGE_TABLE])
     for entry in filter(None, reversed(guest.unpack(f"<{count}Q", images))):
         _, loaded, its_handle = guest.unpack("<QQQ", entry)
         if its_handle == handle:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from . import branches, loader
+from .board import Wiring
 from .core import NEVER
 from .guest import INTERRUPT_FLAG
 
 OPCODE_BYTES = 2
+TICKS_PER_INSTRUCTION = 64  # As the wrapper has it.
 # Each stop lets some of QEMU's time pass, so the ticks around a sample must be the model's. Other
 # readers of the TSC wait in loops, and keep QEMU's. Only the sampler stores EAX straight away.
 SAMPLERS_RDTSC = b"\x0f\x31\x64\x89"
@@ -28,7 +30,7 @@ MODEL_BITS = {
     1: (LOW, 0, 1 << 7 | 1 << 15 | 1 << 31, 0),
     7: (LOW, 0, 0, 1 << 11 | 1 << 13 | 1 << 15 | 1 << 19),
     0xd: (0, 0, 0, 0),
-    0x80000001: (LOW, LOW, 1 << 22 | 1 << 23, 0),
+    0x80000001: (LOW, LOW, 1 << 22 | 1 << 23 | 1 << 24 | 1 << 28, 0),
     0x80000008: (0, LOW, LOW, LOW),
 }
 NEEDS_XSAVE = 1 << 12 | 0xf << 26  # Leaf 1's ECX: FMA, XSAVE, OSXSAVE, AVX and F16C
@@ -46,7 +48,7 @@ class Access:
 
 
 class Session:
-    def __init__(self, guest, cores, accesses, most_interrupts):
+    def __init__(self, guest, cores, accesses, most_interrupts, board):
         self._guest, self._cores, self._accesses = guest, cores, accesses
         self._answered = 0  # Instructions that QEMU has not counted, as it never ran them.
         self._retired = [0] * len(cores)
@@ -58,6 +60,8 @@ class Session:
         handlers = {b"\x0f\xa2": self._cpuid, b"\x0f\x32": self._rdmsr,
                     b"\x0f\x30": self._wrmsr, b"\x0f\x33": self._rdpmc, SAMPLERS_RDTSC: self._rdtsc}
         self._image = loader.run_to_image(guest)
+        self._board, self._wiring = board, board and Wiring(guest, board, TICKS_PER_INSTRUCTION)
+        handlers |= self._wiring.handlers if board else {}
         sites = loader.find_in_code(guest, self._image.start, handlers)
         self._sites = {address: handlers[opcode] for address, opcode in sites.items()}
         guest.ask(*(f"Z1,{address:x},1" for address in sites))
@@ -80,6 +84,8 @@ class Session:
         now = self._guest.instructions() + self._answered
         core.run(now - self._retired[cpu])
         self._retired[cpu] = now
+        if self._wiring and registers["rip"] in self._sites:
+            self._wiring.attend(now, self._sites[registers["rip"]] == self._rdtsc)
         if core.take_interrupt() and self._interrupts_left and \
                 self._masked_at.get(cpu) != self._guest.lvtpc_writes():
             self._pending.add(cpu)
@@ -161,6 +167,8 @@ class Session:
     def _rdmsr(self, cpu, registers):
         if (msr := registers["rcx"] & LOW) in QEMU_MSRS:
             self._guest.step(cpu, registers["rip"])
+        elif self._board and self._board.has_msr(msr):
+            self._finish(cpu, registers, "rdmsr", self._board.read(msr))
         else:
             self._finish(cpu, registers, "rdmsr", self._cores[cpu].rdmsr(msr))
 
@@ -168,6 +176,8 @@ class Session:
         value = registers["rax"] & LOW | (registers["rdx"] & LOW) << 32
         if (msr := registers["rcx"] & LOW) in QEMU_MSRS:
             self._guest.step(cpu, registers["rip"])
+        elif self._board and self._board.has_msr(msr):
+            self._finish(cpu, registers, "wrmsr", value if self._board.write(msr, value) else None)
         else:
             starts = not self._cores[cpu].records_branches() and not self._masked_at
             accepted = self._cores[cpu].wrmsr(msr, value)

@@ -23,6 +23,8 @@ void *bc_port_alloc(size_t bytes, size_t align, uint64_t *page_bytes);
 void *bc_port_alloc_area(size_t bytes);
 /* The frame buffer and its size, or NULL. */
 void *bc_port_display(enum bc_caching caching, size_t *bytes);
+/* Brings the report's `meter_totals` up to date. */
+void bc_port_read_meter(void);
 /* Can the code at this address be read? */
 bool bc_port_is_code(uint64_t address);
 

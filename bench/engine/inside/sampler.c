@@ -65,6 +65,16 @@ static uint64_t count_smis(void)
     return (uint64_t)high << 32 | low;
 }
 
+/* This is slow, so it stays outside the reads of the clock and of the core's counters. */
+static void read_meter(struct values *values)
+{
+    if (!order->reads_meter || bc_self.thread != 0)
+        return;
+    bc_port_read_meter();
+    for (size_t i = 0; i < PMU_UNCORE_EVENTS; i++)
+        values->msrs[i] = bc_mailbox.report.meter_totals[i];
+}
+
 void bc_arm(void)
 {
     if (state != OWED)
@@ -88,6 +98,7 @@ void bc_arm(void)
     if (must_wait)
         bc_start_together();
     must_wait = false;
+    read_meter(&bc_reads.before);
     bc_tracer.timing = true;
 
     nmis_before = bc_mailbox.report.nmis;
@@ -110,6 +121,7 @@ bool bc_stopped(void)
         check_count_lasted();
     bc_hit_by_smi = count_smis() != smis_before;
     bc_hit_by_nmi = bc_mailbox.report.nmis != nmis_before;
+    read_meter(&bc_reads.after);
     state = TAKEN;
     return false;
 }
@@ -135,7 +147,7 @@ static void gather(const struct values *values, uint64_t *reading)
 {
     for (unsigned i = 0; i < order->reads.pmc_count; i++)
         *reading++ = values->pmcs[i];
-    for (unsigned i = 0; i < order->reads.msr_count; i++)
+    for (unsigned i = 0; i < (order->reads_meter ? PMU_UNCORE_EVENTS : order->reads.msr_count); i++)
         *reading++ = values->msrs[i];
     if (order->perf_fd > 0 && !sample.stepped && values->perf_count != order->reads.pmc_count)
         bc_mailbox.report.counters_lost = true;

@@ -77,6 +77,7 @@ void conditions_open(struct conditions *conditions, const struct setup *setup,
                                           .pmu = &setup->cores->list[setup->team.cpus[thread]].pmu};
         port_on_helper(thread, open_on_helper, &helpers[thread]);
     }
+    gpu_watch_open(&conditions->gpu, setup);
     pmu_sensors_begin(&port_hw, setup->pmu, &start->sensors);
 }
 
@@ -92,6 +93,7 @@ void conditions_close(struct conditions *conditions, const struct setup *setup,
     after.throttled |= sum->throttled;
     after.power_limited |= sum->power_limited;
     conditions->sensors = after;
+    gpu_watch_close(&conditions->gpu, setup);
     for (unsigned thread = setup->team.size; --thread > 0;)
         port_on_helper(thread, close_on_helper, &helpers[thread]);
     pmu_restore(&port_hw, &start->undo);

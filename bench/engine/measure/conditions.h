@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/measure/gpu_watch.h"
 #include "engine/measure/round.h"
 #include "engine/measure/setup.h"
 #include "pmu/base/msr.h"
@@ -15,6 +16,7 @@
 struct conditions {
     uint32_t apic_id;
     struct pmu_sensors sensors; /* With aperf and mperf as differences. */
+    struct gpu_watch gpu;
     struct pmu_control controls[PMU_MAX_CONTROLS];
     size_t control_count;
     unsigned dropped_smi, dropped_nmi;

@@ -47,6 +47,7 @@ static void make_parts(struct measurement *m)
     events_close(&m->plan);
     rounds_init(&m->rounds, setup, &m->plan);
     thread_rounds_init(&m->threads, setup, &m->plan);
+    traffic_init(&m->traffic, setup, &m->plan, &m->rounds);
     stepping_init(&m->stepping);
     reported_init(&m->reported, setup);
     tracing_init(&m->code, setup);
@@ -57,6 +58,7 @@ static void make_parts(struct measurement *m)
 static void free_parts(struct measurement *m)
 {
     versus_free(&m->versus);
+    traffic_free(&m->traffic);
     stepping_free(&m->stepping);
     tracing_free(&m->code);
     cycle_trace_free(&m->trace);
@@ -158,6 +160,12 @@ static bool take_round(struct measurement *m)
     return m->entries + 1 < m->setup.rounds * m->plan.pass_count;
 }
 
+static bool meter(struct measurement *m)
+{
+    return traffic_advance(&m->traffic, &m->setup, &m->subject, m->entries, &m->conditions,
+                           &m->outcome);
+}
+
 static bool compare(struct measurement *m)
 {
     return versus_advance(&m->versus, &m->setup, &m->plan, &m->subject, m->entries, &m->conditions);
@@ -176,7 +184,7 @@ static bool trace(struct measurement *m)
 
 static void make_entry(struct measurement *m)
 {
-    static bool (*const phases[])(struct measurement *) = {pilot,   step,    take_round,
+    static bool (*const phases[])(struct measurement *) = {pilot,   step,    take_round, meter,
                                                            compare, profile, trace};
 
     if (phases[m->phase](m)) {

@@ -20,12 +20,14 @@
 #include "engine/measure/subject.h"
 #include "engine/measure/thread_rounds.h"
 #include "engine/measure/tracing.h"
+#include "engine/measure/traffic.h"
 #include "engine/measure/versus.h"
 
 enum phase {
     PHASE_PILOT,
     PHASE_STEP,
     PHASE_ROUNDS,
+    PHASE_TRAFFIC,
     PHASE_VERSUS,
     PHASE_PROFILE,
     PHASE_TRACE,
@@ -48,6 +50,7 @@ struct measurement {
     struct event_plan plan;
     struct rounds rounds;
     struct thread_rounds threads;
+    struct traffic traffic;
     struct reported reported;
     struct stepping stepping;
     struct code_trace code;

@@ -26,6 +26,8 @@ void tracing_init(struct code_trace *code, const struct setup *setup)
         code->foreign = allocate(MAX_FOREIGN_SAMPLES, sizeof *code->foreign);
     }
     pmu_resolve(setup->pmu, profile->number == PROFILE_EVENT ? profile->value : "cycles", group);
+    if (group->is_uncore)
+        pmu_absent(group, "this event cannot drive a profile");
     code->profile_event = group[0];
     if (strcmp(code->profile_event.key, "branches") == 0)
         code->blocks = blocks_new();

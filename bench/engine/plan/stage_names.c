@@ -22,6 +22,9 @@ const struct stage_words stage_words[STAGE_NONE] = {
     [STAGE_SENSORS] = {"sensors", "reading the sensors",
                        "there is no temperature, energy or count of SMIs"},
     [STAGE_COUNTERS] = {"counters", "proving the counters", "no event is counted"},
+    [STAGE_UNCORE] = {"uncore", "proving the counters of memory traffic",
+                      "memory traffic is not counted"},
+    [STAGE_GPU] = {"gpu", "reading the GPUs' registers", "the GPUs give no figures"},
     [STAGE_MEMORY] = {"memory", "setting memory aside", NULL},
     [STAGE_RUN] = {"run", "measuring", NULL},
 };

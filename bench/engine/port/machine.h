@@ -8,6 +8,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/macros.h"
+#include "pmu/gpu/gauges.h"
 #include "pmu/machine/clock.h"
 
 #define RING0_STEPS 500000 /* The default step budget where a trap needs no operating system. */
@@ -22,6 +23,8 @@ struct adapter {
     bool has_frame_buffer;
     double link_gts; /* 0 if it is not a PCI Express device. */
     unsigned link_lanes;
+    struct pmu_gpu gpu;          /* All zeros until it is needed. */
+    struct pmu_gpu_figures idle; /* With no kernel running. */
 };
 
 /* The physical memory that kernels are given. It has 0 bytes on Linux. */

@@ -19,6 +19,7 @@
 #include "pmu/base/sizes.h"
 #include "pmu/cpu/features.h"
 #include "pmu/passes/program.h"
+#include "pmu/uncore/meter.h"
 
 #define MAX_PARAMS 8
 #define MAX_SAMPLES 2000
@@ -60,6 +61,7 @@ struct order {
     bool in_blocks;        /* All the shorter samples, then the longer, each after `warm_ups`. */
     unsigned first_runs;   /* Samples to throw away before the first block. */
     bool reference;        /* Time the reference chains beside each pair. */
+    bool reads_meter;      /* Thread 0 has the meter read around each sample, in place of MSRs. */
     uint64_t sample_ticks; /* How long the pilot's sample, or the whole profile, should last. */
     uint64_t slow_ticks;   /* The pilot does not repeat an iteration that is longer. */
 
@@ -150,6 +152,7 @@ struct report {
     uint64_t stretches; /* How often counting was started. */
     unsigned samples, dropped_smi, dropped_nmi;
     bool counters_lost;
+    uint64_t meter_totals[PMU_UNCORE_EVENTS]; /* As bc_port_read_meter() last found them. */
     volatile unsigned nmis;
 
     size_t log_bytes; /* Printed in all, which may be more than was kept. */

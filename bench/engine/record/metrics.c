@@ -15,6 +15,7 @@
 #include "engine/measure/setup.h"
 #include "engine/measure/stepping.h"
 #include "engine/measure/subject.h"
+#include "engine/measure/traffic.h"
 #include "engine/port/tally.h"
 #include "pmu/events/event.h"
 #include "pmu/machine/clock.h"
@@ -169,6 +170,7 @@ static void write_readings(const struct measurement *m, size_t index, struct tex
 static void write_event(const struct measurement *m, size_t index, struct text *out)
 {
     const struct pmu_event *event = &m->plan.events[index];
+    const struct pmu_metered *metered = traffic_source(&m->traffic, event);
     struct figure figure = event_figure(m, index);
 
     open_metric(m, event->key, figure, out);
@@ -181,6 +183,9 @@ static void write_event(const struct measurement *m, size_t index, struct text *
         json_optional(out, "errata", event->errata);
         json_optional(out, "counter", m->rounds.series[index].counter);
         json_optional(out, "writes", msr_events_writes(m->setup.kernel, event));
+        json_optional(out, "scope", event->scope);
+        if (metered)
+            json_number(out, "idle", metered->idle * event->scale);
         write_readings(m, index, out);
     }
     json_close(out, '}');
@@ -241,6 +246,31 @@ static void write_throughput(const struct measurement *m, const char *key, doubl
                     (struct figure){.source = source, .rounds = m->threads.slowest}, out);
 }
 
+/* The time is that of the very samples in which the bytes were counted. */
+static void write_bandwidths(const struct measurement *m, struct text *out)
+{
+    static const char *const names[][2] = {
+        [UNCORE_DRAM_READS] = {"dram_read_bytes_per_second", "dram-read-rate"},
+        [UNCORE_DRAM_WRITES] = {"dram_write_bytes_per_second", "dram-write-rate"},
+        [UNCORE_DRAM] = {"dram_bytes_per_second", "dram-rate"}};
+    double *rates = allocate(m->setup.rounds, sizeof *rates);
+
+    for (size_t index = 0; index < m->plan.count; index++) {
+        const struct pmu_event *event = &m->plan.events[index];
+
+        if (!traffic_source(&m->traffic, event) || event->uncore > UNCORE_DRAM)
+            continue;
+        for (size_t i = 0; i < m->setup.rounds; i++)
+            rates[i] = m->rounds.series[index].values[i] / m->traffic.seconds[i];
+        open_metric(m, names[event->uncore][0], (struct figure){.source = TIMED, .rounds = rates},
+                    out);
+        json_string(out, "label", names[event->uncore][1]);
+        json_string(out, "unit", "B/s");
+        json_close(out, '}');
+    }
+    release(rates);
+}
+
 void metrics_write(const struct measurement *m, struct text *out)
 {
     const struct pmu_clock *clock = &m->setup.machine->clock;
@@ -251,7 +281,7 @@ void metrics_write(const struct measurement *m, struct text *out)
 
     json_open(out, "metrics", '{');
     for (size_t i = 0; i < m->plan.count; i++)
-        if (!m->plan.events[i].internal)
+        if (!m->plan.events[i].internal && (!m->plan.events[i].is_uncore || m->traffic.plan))
             write_event(m, i, out);
     open_metric(m, "ticks", time, out);
     write_readings(m, m->plan.count, out);
@@ -268,6 +298,7 @@ void metrics_write(const struct measurement *m, struct text *out)
     json_close(out, '}');
 
     write_derived(m, time, out);
+    write_bandwidths(m, out);
     write_throughput(m, "total_ops_per_second", 1, time.source, out);
     write_throughput(m, "total_bytes_per_second",
                      work_amount(&m->subject, "bytes") / (IS_MISSING(ops) ? 1 : ops), time.source,

@@ -14,6 +14,7 @@
 #include "engine/port/plugin.h"
 #include "engine/port/tally.h"
 #include "engine/record/event_warnings.h"
+#include "engine/record/gpu.h"
 #include "engine/record/metrics.h"
 #include "engine/record/profile.h"
 #include "engine/record/threads.h"
@@ -268,6 +269,7 @@ void result_write(const struct measurement *m, struct text *out)
         write_fault(&m->outcome.ending, out);
     json_optional(out, "pages", m->outcome.page_bytes ? pages : NULL);
     write_conditions(m, out);
+    gpu_write(m->conditions.gpu.gpu, &m->conditions.gpu.figures, out);
     write_warnings(m, out);
     write_notes(m->subject.kernel, out);
     json_optional(out, "log", m->outcome.log);

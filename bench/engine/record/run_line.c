@@ -11,6 +11,7 @@
 #include "engine/port/link.h"
 #include "engine/port/machine.h"
 #include "engine/port/port.h"
+#include "engine/record/gpu.h"
 #include "engine/record/record.h"
 #include "pmu/counters/unit.h"
 #include "pmu/cpu/identity.h"
@@ -121,6 +122,7 @@ static void add_adapter(struct text *line, const struct adapter *adapter)
         json_number(line, "link_gts", adapter->link_gts);
         json_integer(line, "link_lanes", adapter->link_lanes);
     }
+    gpu_write(&adapter->gpu, &adapter->idle, line);
     json_close(line, '}');
 }
 

@@ -25,7 +25,7 @@ static void open_thread(const struct setup *setup, unsigned thread, struct text 
         json_integer(out, "node", core->node);
 }
 
-/* A thread's metrics are those of a case that has only its rounds. */
+/* A thread's metrics are those of a case that has only its rounds, and no uncore events. */
 static void write_metrics(const struct measurement *m, unsigned thread, struct text *out)
 {
     struct measurement *alone = allocate(1, sizeof *alone);
@@ -33,6 +33,7 @@ static void write_metrics(const struct measurement *m, unsigned thread, struct t
     *alone = *m;
     alone->rounds = m->threads.each[thread];
     alone->threads = (struct thread_rounds){0};
+    alone->traffic = (struct traffic){0};
     if (thread > 0) {
         alone->stepping.iterations = 0;
         error_set(&alone->stepping.problem, "without counters, only thread 0 is followed");

@@ -1,4 +1,4 @@
-/* Judges the cases of bench/kernels/selftest.c. The status is the verdict, and the log has the
+/* Judges the cases of bench/kernels/selftest*.c. The status is the verdict, and the log has the
  * evidence, since a case that failed keeps no metrics. */
 #include "engine/run/selftest.h"
 
@@ -13,7 +13,10 @@
 #include "engine/measure/event_list.h"
 #include "engine/measure/round.h"
 #include "engine/measure/setup.h"
+#include "engine/measure/subject.h"
+#include "engine/measure/traffic.h"
 #include "engine/port/mailbox.h"
+#include "engine/port/meter.h"
 #include "engine/port/port.h"
 #include "pmu/base/msr.h"
 #include "pmu/base/sizes.h"
@@ -24,10 +27,13 @@
 #include "pmu/passes/assign.h"
 #include "pmu/passes/pass.h"
 #include "pmu/passes/program.h"
+#include "pmu/uncore/meter.h"
 
 #define RETIRED_TOLERANCE 0.01
 /* Cycles come from different passes, and the other thread of a core may cost a few. */
 #define CYCLE_TOLERANCE 0.10
+/* The L3 may keep an eighth of the buffer. */
+#define MEMORY_TOLERANCE 0.20
 #define MOST_SMIS_A_SECOND 100
 
 /* What each counter is given to count. Fixed counter N counts the event at index N. */
@@ -212,6 +218,36 @@ static void judge_smis(struct measurement *m)
     pmu_restore(&port_hw, &undo);
 }
 
+/* The older AMD processors count only the sum of reads and writes, which will do for reading. */
+static void prepare_memory(struct measurement *m)
+{
+    const struct setup *setup = &m->setup;
+    struct pmu_event group[PMU_MAX_GROUP];
+
+    pmu_resolve(setup->pmu, "dram-read-bytes", group);
+    if (group->reason[0])
+        pmu_resolve(setup->pmu, "dram-bytes", group);
+    if (!group->reason[0])
+        pmu_absent(
+            group, "%s",
+            port_meter(setup->machine, setup->cpu, &setup->pmu->cpu)->events[group->uncore].reason);
+    events_add(&m->plan, group);
+    if (group->reason[0])
+        rule(m, STATUS_SKIPPED, "memory traffic cannot be counted: %s", group->reason);
+}
+
+static void judge_memory(struct measurement *m)
+{
+    const struct pmu_metered *source = traffic_source(&m->traffic, m->plan.events);
+    double buffer = work_amount(&m->subject, "bytes");
+    double others =
+        source ? source->idle * UNCORE_LINE_BYTES * rounds_median(&m->setup, m->traffic.seconds)
+               : 0;
+
+    note(m, "the buffer has %.0f bytes, and idle traffic adds %.0f\n", buffer, others);
+    expect(m, 0, buffer + others, MEMORY_TOLERANCE);
+}
+
 static const struct check {
     const char *kernel;
     void (*prepare)(struct measurement *m), (*judge)(struct measurement *m);
@@ -220,6 +256,7 @@ static const struct check {
     {"selftest_counters", prepare_counters, judge_counters},
     {"selftest_cycles", prepare_cycles, judge_cycles},
     {"selftest_gaps", NULL, NULL}, /* It judges itself. */
+    {"selftest_memory", prepare_memory, judge_memory},
     {"selftest_smis", NULL, judge_smis},
 };
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "engine/base/macros.h"
+#include "engine/views/gpu.h"
 #include "engine/views/wording.h"
 
 #define NAME_WIDTH 25
@@ -135,20 +136,31 @@ static bool is_news(const char *name, const struct json *metrics)
     return strcmp(name, "bytes_per_second") != 0 && strcmp(name, "complexity_n") != 0;
 }
 
+static void add_metric(struct row *row, const struct json *metric, const struct json *metrics)
+{
+    double value = json_value(metric, "value");
+    struct text item = {0};
+
+    if (is(metric, "unit", "B/s"))
+        text_add(&item, "%s %s", name_of(metric, metrics), byte_rate_word(value).text);
+    else
+        text_add(&item, "%s %s%s%s%s", name_of(metric, metrics), count_word(value).text,
+                 json_get(metric, "unit") ? " " : "", json_text(metric, "unit"),
+                 is(metric, "source", "modelled") ? " modelled" : "");
+    if (json_get(metric, "scope") && !is(metric, "scope", "core"))
+        text_add(&item, " (whole %s)", json_text(metric, "scope"));
+    add_item(row, &item);
+}
+
 static void add_named_figures(struct row *row, const struct json *result)
 {
     const struct json *metrics = json_get(result, "metrics");
     const struct json *reported = json_get(result, "reported");
     struct text item = {0};
 
-    FOR_EACH_IN (metric, metrics) {
-        if (!goes_by_name(metric))
-            continue;
-        text_add(&item, "%s %s%s%s%s", name_of(metric, metrics),
-                 count_word(json_value(metric, "value")).text, json_get(metric, "unit") ? " " : "",
-                 json_text(metric, "unit"), is(metric, "source", "modelled") ? " modelled" : "");
-        add_item(row, &item);
-    }
+    FOR_EACH_IN (metric, metrics)
+        if (goes_by_name(metric))
+            add_metric(row, metric, metrics);
     FOR_EACH_IN (figure, reported) {
         if (!is_news(figure->key, metrics))
             continue;
@@ -201,4 +213,9 @@ void row_add(struct text *out, const struct json *run, const struct json *result
     while (row.line.length > 0 && row.line.bytes[row.line.length - 1] == ' ')
         row.line.bytes[--row.line.length] = '\0';
     add_paragraph(out, 0, &row.line);
+    if (json_get(result, "gpu")) {
+        text_add(&row.line, "%*sGPU ", INDENT, "");
+        gpu_add_words(&row.line, json_get(result, "gpu"));
+        add_paragraph(out, 0, &row.line);
+    }
 }

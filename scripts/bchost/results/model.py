@@ -24,6 +24,8 @@ class Metric:
     iterations: int | None  # How many a stepped or modelled mean covers.
     uniform: bool
     first_only: bool
+    scope: str = ""  # Whose memory or L3 traffic it includes.
+    idle: float | None = None  # The same event's rate per second, with nothing running.
 
     @classmethod
     def parse(cls, key: str, fields: Json) -> "Metric":
@@ -34,7 +36,8 @@ class Metric:
                    fields.get("iterations"), fields.get("uniform", False),
                    # The first release always stepped only the first few, and did not say so.
                    fields.get("first_only",
-                              fields["source"] == "stepped" and "iterations" not in fields))
+                              fields["source"] == "stepped" and "iterations" not in fields),
+                   fields.get("scope", ""), fields.get("idle"))
 
     @property
     def repeats_exactly(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..results import Case, Json, Metric, Run
+from . import gpu
 from .faults import Faults
 from .text import counted, number, size
 
@@ -65,6 +66,8 @@ def machine(run: Run) -> Iterator[tuple[str, str]]:
         yield "ticks", f"{number(clock['tsc_hz'] / 1e9)} GHz ({clock.get('source')}{doubt})"
     for display in run.header.get("displays", []):
         yield "display", adapter(display)
+        if "gpu" in display:
+            yield "GPU", gpu.words(display["gpu"])
 
 
 def warnings(run: Run) -> list[str]:
@@ -166,6 +169,8 @@ def notes(case: Case, faults: Faults) -> Iterator[Note]:
     yield from map(Note, faults.explain(case))
     if "versus" in case.record:
         yield versus(case.record["versus"])
+    if "gpu" in case.record:
+        yield Note(f"GPU {gpu.words(case.record['gpu'])}", "faint")
     for warning in case.record.get("warnings", []):
         yield Note(f"warning: {warning}", "warn")
     for cause, count in case.record.get("dropped", {}).items():

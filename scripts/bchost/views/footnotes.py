@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..results import Case, Run
-from . import describe, figures
+from . import describe, figures, scale
 from .describe import Names, Note
 from .faults import Faults
 from .text import full, size
@@ -87,6 +87,20 @@ def _models(cases: list[Case]) -> Iterator[str]:
                f"iteration{'s' * (covered != '1')}" + f", with {sizes}" * bool(sizes) + ".")
 
 
+def _scopes(cases: list[Case]) -> Iterator[str]:
+    """Whose traffic the memory and L3 events include, and how much of it there is anyway."""
+    by_scope: dict[str, dict[str, float | None]] = {}
+    for metric in (metric for case in cases for metric in describe.measured(case)):
+        if metric.scope:
+            by_scope.setdefault(metric.scope, {})[metric.label] = metric.idle
+    for scope, events in by_scope.items():
+        rates = [scale.rate(idle, "bytes") if name.endswith("bytes") else f"{scale.count(idle)}/s"
+                 for name, idle in events.items() if idle is not None]
+        yield (f"{', '.join(events)}: " + (
+            f"all traffic of the {scope}, with nothing subtracted; when idle, {', '.join(rates)}."
+            if rates else "this core's own requests."))
+
+
 def _absences(run: Run, cases: list[Case], names: Names) -> Iterator[str]:
     """Cases are named only if others have the figure."""
     present = {metric.label for case in cases for metric in describe.measured(case)}
@@ -119,6 +133,7 @@ def legend(run: Run, table: figures.Figures, cases: list[Case]) -> Iterator[str]
         yield "± is the wider side of the 95% interval over this run's rounds."
     yield from _coverages(table, names)
     yield from _models(cases)
+    yield from _scopes(cases)
     yield from _absences(run, cases, names)
     if table.left_out:
         yield f"Left out for lack of room: {', '.join(table.left_out)}. --all shows everything."

@@ -20,6 +20,8 @@ PANELS = {
     "bytes per cycle": ["bytes_per_cycle"],
     "cycles per operation": ["cycles"],
     "work per cycle": ["ipc", "loads_per_cycle", "stores_per_cycle"],
+    "memory traffic, GB/s": [f"dram_{way}bytes_per_second" for way in ("read_", "write_", "")],
+    "L3 requests per operation": ["l3-accesses", "l3-misses"],
 }
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "barecycle", "text.parse_math": False,
          "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
@@ -76,8 +78,10 @@ def series(cases: list[Case], x_key: str, keys: list[str]) -> dict[str, list[tup
         for metric in (case.metrics[key] for key in keys if key in case.metrics):
             if metric.value is not None:
                 name = " ".join([metric.label, *rest, *[f"cpu={case.cpu}"] * with_cpu])
+                unit = 1e9 if metric.unit == "B/s" else 1
+                ys = metric.value, *(metric.ci or [metric.value] * 2)
                 lines.setdefault(printable(f"{name} ({metric.provenance})"), []).append(
-                    (case.params[x_key], metric.value, *(metric.ci or [metric.value] * 2)))
+                    (case.params[x_key], *(y / unit for y in ys)))
     return {name: points for name, points in lines.items() if len(points) > 1}
 
 

@@ -34,6 +34,8 @@ def rate(per_second: float, unit: str) -> str:
 def of_metric(metric: Metric, value: float) -> str:
     if metric.key == "ns":
         return time(value)
+    if metric.unit == "B/s":
+        return rate(value, "bytes")
     if metric.unit:
         prefixes = ["p", "n", "u", "m", "", "k"]
         return _three_digits(value * 1e12, [prefix + metric.unit for prefix in prefixes])

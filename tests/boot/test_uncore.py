@@ -1,0 +1,139 @@
+"""The unmodified image, behind a model of the memory controllers and of a GPU."""
+
+import pytest
+from model.board import Defect, pci_function
+from model.harness import QUICK, TICKS_PER_INSTRUCTION, ModelledMachine
+
+slow = pytest.mark.slow
+
+TWO_ADDS = 'BC_ASM(two_adds, 100, "", "add rax, rbx; add rcx, rbx");'
+EVENTS = "events = dram-read-bytes, dram-write-bytes, dram-bytes, l3-accesses, l3-misses, cycles\n"
+READ, WRITTEN = 2 * 48, 2 * 24  # The model's lines in two instructions.
+DRAM = {"dram-read-bytes": 64 * READ, "dram-write-bytes": 64 * WRITTEN,
+        "dram-bytes": 64 * (READ + WRITTEN)}
+L3 = {"l3-accesses": 3 * READ, "l3-misses": READ}
+FABRIC = {"dram-bytes": DRAM["dram-bytes"], **L3}
+VGA = pci_function(0, 1, 0)  # Where firmware finds QEMU's adapter, which has the frame buffer.
+DRAWS = '''BC_BENCH(draws, BC_GROUP("display"))
+           { size_t bytes; volatile char *pixels = bc_display(bc, BC_UNCACHED, &bytes);
+             BC_LOOP { pixels[0] = 0; } }'''
+
+
+@pytest.fixture
+def measure(run):
+    def call(machine, source, plan, *arguments, suffix=".c"):
+        with machine:
+            outcome = run(source, *arguments, plan=QUICK + plan, suffix=suffix, env=machine.env)
+        assert machine.complaints() == []
+        return outcome
+    return call
+
+
+def metered(result):
+    return {key: metric["value"] for key, metric in result["metrics"].items() if "idle" in metric}
+
+
+@pytest.mark.parametrize("board, expected, scope", [
+    ("alderlake", DRAM, "socket"),
+    *(pytest.param(*row, marks=slow) for row in [
+        ("skylake", DRAM, "socket"), ("tigerlake-u", DRAM, "socket"),
+        ("skylake-sp", DRAM, "machine"), ("icelake-sp", DRAM, "machine"),
+        ("sapphirerapids", DRAM, "machine"), ("graniterapids", DRAM, "machine"),
+        ("zen1", FABRIC, "die"), ("milan", FABRIC, "socket"), ("zen4", DRAM | L3, "socket")])])
+def test_each_layout_gives_exact_traffic_and_is_left_as_found(measure, board, expected, scope):
+    machine = ModelledMachine(board=board)
+    outcome = measure(machine, TWO_ADDS, EVENTS)
+    result = outcome.records.result("two_adds")
+    metrics = result["metrics"]
+    assert metered(result) == expected
+    assert metrics["dram-bytes"]["scope"] == scope
+    assert metrics["dram_bytes_per_second"]["value"] == pytest.approx(
+        DRAM["dram-bytes"] / 2 / TICKS_PER_INSTRUCTION * outcome.records[0]["clock"]["tsc_hz"])
+    assert metrics["cycles"]["value"] == 6
+    if "l3-misses" not in expected:
+        assert (metrics["l3-accesses"]["scope"], metrics["l3-accesses"]["value"]) == (
+            "core", 2 * machine.core.rate(0x4f2e, 0))
+    if "dram-read-bytes" not in expected:
+        assert "only together" in metrics["dram-read-bytes"]["reason"]
+    for view in outcome.stdout, (outcome.folder / "summary.txt").read_text():
+        assert "72.0 GB/s" in view and scope in view
+
+
+@slow
+def test_paused_work_is_left_out_on_any_core(measure):
+    source = '''#include <benchmark/benchmark.h>
+        #define WORK(n) __asm__ volatile(".rept " #n "; nop; .endr")
+        static void paused(benchmark::State &state)
+        {
+            for (auto _ : state) {
+                WORK(8000); state.PauseTiming(); WORK(5000); state.ResumeTiming();
+            }
+        }
+        BENCHMARK(paused);'''
+    records = measure(ModelledMachine(board="skylake"), source,
+                      "events = dram-read-bytes\ncpu = 1\n", suffix=".cpp").records
+    assert metered(records.result("paused")) == {
+        "dram-read-bytes": pytest.approx(64 * 48 * 8000, rel=0.01)}
+
+
+@slow
+def test_a_sample_that_is_too_short_or_too_long_gives_a_reason(measure):
+    source = '''BC_BENCH(brief, BC_ONCE) { BC_LOOP { __asm__("nop"); } }
+        BC_BENCH(endless, BC_ONCE) { BC_LOOP { for (int i = 0; i < 25000000; i++) BC_KEEP(i); } }'''
+    records = measure(ModelledMachine(board="skylake"), source,
+                      "events = dram-bytes\ntimeout = 100\n").records
+    assert "too short" in records.result("brief")["metrics"]["dram-bytes"]["reason"]
+    assert "wrap twice" in records.result("endless")["metrics"]["dram-bytes"]["reason"]
+
+
+@slow
+@pytest.mark.parametrize("defect, status", [(Defect.HEALTHY, "ok"), (Defect.DOUBLES, "failed")])
+def test_the_selftest_checks_the_bytes(measure, defect, status):
+    machine = ModelledMachine(board="alderlake")
+    machine.board.reads, machine.board.writes = 1 / 4, 0  # Its loop takes four instructions a line.
+    machine.board.spoil(defect)
+    records = measure(machine, None, "", "--select", "selftest_memory").records
+    assert records.statuses == {"selftest_memory": status}
+    assert "the buffer has 67108864 bytes" in records.result("selftest_memory")["log"]
+
+
+@slow
+@pytest.mark.parametrize("source, plan", [
+    (TWO_ADDS, ""), (TWO_ADDS + DRAWS, "events = dram-bytes\nskip = uncore, gpu\n")])
+def test_no_device_is_touched_unless_it_is_needed_and_allowed(measure, source, plan):
+    machine = ModelledMachine(board="skylake")
+    machine.board.add_gpu(VGA, 0x8086, 0x1912, 0)
+    records = measure(machine, source, plan).records
+    assert machine.board.device_accesses() == 0
+    if plan:
+        assert "is skipped" in records.result("draws")["metrics"]["dram-bytes"]["reason"]
+        assert records[0]["displays"][0]["gpu"] == {"reason": "the stage 'gpu' is skipped"}
+
+
+@pytest.mark.parametrize("identity, levels, rates, words", [
+    ((0x8086, 0x1912, 0), {"lowest_mhz": 300, "highest_mhz": 1150, "actual_mhz": 350},
+     {"asleep": 0.75, "watts": 2, "bytes_per_second": 512e6}, "at 350 MHz"),
+    pytest.param((0x10de, 0x1b80, 0x134), {"celsius": 47}, {"timer_mhz": 100}, "47 C", marks=slow),
+    pytest.param((0x1002, 0x73bf, 0), {}, {"timer_mhz": 100}, "timer at", marks=slow)])
+def test_a_gpu_is_read_beside_a_frame_buffer_kernel(measure, identity, levels, rates, words):
+    """The image times these rates with QEMU's clock, which also runs during each stop. So they
+    fall short of the model's, by one factor for all."""
+    machine = ModelledMachine(board="skylake")
+    machine.board.add_gpu(VGA, *identity)
+    outcome = measure(machine, DRAWS + TWO_ADDS, "events = none\n")
+    for gpu in outcome.records[0]["displays"][0]["gpu"], outcome.records.result("draws")["gpu"]:
+        assert {key: gpu[key] for key in levels} == pytest.approx(levels)
+        shares = [gpu[key] / rate for key, rate in rates.items()]
+        assert 0 < min(shares) <= max(shares) < min(1.01, 1.1 * min(shares))
+    assert "gpu" not in outcome.records.result("two_adds")
+    for view in outcome.stdout, (outcome.folder / "summary.txt").read_text():
+        assert "only scanning out" in view and words in view
+
+
+@slow
+def test_an_emulator_gives_reasons(run):
+    outcome = run(DRAWS, plan=EVENTS + "profile = dram-bytes\n")
+    metrics = outcome.records.result("draws")["metrics"]
+    assert [metrics[key]["source"] for key in DRAM | L3] == ["absent"] * 5
+    assert "virtual machine" in metrics["dram-bytes"]["reason"]
+    assert "virtual machine" in outcome.records[0]["displays"][0]["gpu"]["reason"]
