@@ -134,17 +134,15 @@ static void look_in_capabilities(const struct search *search, pmu_register funct
     }
 }
 
-/* Like Linux, this looks only at the function that is made for the purpose. */
 static void look_for_discovery_tables(const struct search *search, pmu_register bus)
 {
-    enum { DEVICE = 0x09a7, DEVICES = 32, FUNCTIONS = 8 };
+    enum { DEVICES = 32, FUNCTIONS = 8 };
 
     for (unsigned device = 0; device < DEVICES; device++) {
         if (!pci_device_of(search->hw, bus + PLACE(device, 0), PCI_VENDOR_INTEL))
             continue;
         for (unsigned function = 0; function < FUNCTIONS; function++)
-            if (pci_device_of(search->hw, bus + PLACE(device, function), PCI_VENDOR_INTEL) ==
-                DEVICE)
+            if (pci_device_of(search->hw, bus + PLACE(device, function), PCI_VENDOR_INTEL))
                 look_in_capabilities(search, bus + PLACE(device, function));
     }
 }

@@ -30,7 +30,7 @@ static struct board_register *find(struct board *board, pmu_register name)
 
 static uint64_t mask_of(unsigned bits)
 {
-    return bits == 64 ? UINT64_MAX : BIT(bits) - 1;
+    return bits >= 64 ? UINT64_MAX : BIT(bits) - 1;
 }
 
 static uint64_t all_ones(pmu_register name)
@@ -119,9 +119,9 @@ static uint64_t value_of(struct board *board, const struct board_register *it)
 {
     if (it->of_gpu && board->gpu_defect == BOARD_GPU_ALL_ONES)
         return UINT64_MAX;
+    if (!it->box)
+        return it->role == CLOCK ? read_clock(board, it) : it->value;
     switch (it->role) {
-    case CLOCK:
-        return read_clock(board, it);
     case SELECT:
         return it->box->counters[it->index].select;
     case COUNT:

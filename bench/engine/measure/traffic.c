@@ -30,9 +30,9 @@ const struct pmu_metered *traffic_source(const struct traffic *traffic,
     return is_counted ? &traffic->meter->events[event->uncore] : NULL;
 }
 
-#define FOR_EACH_METERED(event, traffic)                                    \
-    for (struct pmu_event *event = (traffic)->plan->events;                 \
-         event < (traffic)->plan->events + (traffic)->plan->count; event++) \
+#define FOR_EACH_METERED(event, traffic)                                        \
+    for (struct pmu_event * (event) = (traffic)->plan->events;                  \
+         (event) < (traffic)->plan->events + (traffic)->plan->count; (event)++) \
         if (traffic_source(traffic, event))
 
 /* Passes the meter's own reasons on. Returns whether any event is left. */
