@@ -7,7 +7,6 @@ Each part yields lines of (holds, text), the arguments of Verdicts.say().
 import argparse
 import functools
 import os
-import re
 import shutil
 import statistics
 import subprocess

@@ -79,8 +79,8 @@ static bool counters_are_alike(const struct setup *setup)
     for (unsigned i = 1; i < setup->threads; i++) {
         const struct pmu *other = &setup->cores->list[setup->team.cpus[i]].pmu;
 
-        if (other->cpu.kind_id != own->cpu.kind_id || other->general != own->general ||
-            other->fixed != own->fixed)
+        if (other->cpu.kind_id != own->cpu.kind_id || own->general & ~other->general ||
+            own->fixed & ~other->fixed)
             return false;
     }
     return true;

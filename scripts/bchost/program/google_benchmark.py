@@ -142,7 +142,8 @@ def _why_not_listed(record: Path, messages: str) -> str:
 
 def _list(folder: Path, link_with: Callable[[Path], Path]) -> tuple[list[Case], int]:
     with tempfile.TemporaryFile() as listing:
-        program = link_with(_table("bc_gb_list_cases", [Case(LISTER, 0, 0, 1, {})], listing.fileno(),
+        lister = Case(LISTER, 0, 0, 1, {})
+        program = link_with(_table("bc_gb_list_cases", [lister], listing.fileno(),
                                    folder / "lister.c"))
         done = subprocess.run(
             [program, "--set", f"select={LISTER}", "--set", f"timeout={LISTING_SECONDS}",
