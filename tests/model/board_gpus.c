@@ -91,6 +91,7 @@ void board_add_gpu(struct board *board, pmu_register function, uint32_t vendor, 
     add_constant(board, function + 0x70, 0xd010); /* PCI Express, and then power management. */
     add_constant(board, function + 0xd0, 0x220001);
     add_constant(board, function + 0xd4, 8);
+    add_constant(board, function + 0x100, 0); /* It has no extended capabilities. */
     if (vendor == 0x8086)
         add_intel(board, device);
     else if (vendor == 0x1002)
