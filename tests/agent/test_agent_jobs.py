@@ -225,7 +225,7 @@ def packets(path):
 @slow
 @pytest.mark.parametrize("setting", ["paused", "off"])
 def test_the_wire_is_silent_while_another_core_measures(owner, agent, tmp_path, setting):
-    order = owner.order(STALLS.format("hangs") + FINE, "--set", "cpu=1", "--set", "timeout=4",
+    order = owner.order(STALLS.format("a_hangs") + FINE, "--set", "cpu=1", "--set", "timeout=4",
                         "--set", f"network={setting}")
     owner.hello(agent.address)
     earlier = len(list(packets(owner.folder / "packets")))
@@ -234,7 +234,7 @@ def test_the_wire_is_silent_while_another_core_measures(owner, agent, tmp_path, 
             acknowledge(connection)
             if [line["type"] for line in seen] == ["run", "begin"]:
                 seen.append({"type": "call"})
-                time.sleep(1)
+                time.sleep(2)
                 caller.connect(agent.address)
 
         seen = []
@@ -242,7 +242,7 @@ def test_the_wire_is_silent_while_another_core_measures(owner, agent, tmp_path, 
             patch.setattr(wire.Connection, "acknowledge_now", call_during_the_case)
             follow(order, agent.address, tmp_path, seen.append)
     assert results.load(tmp_path).header["network"] == setting
-    assert dict(statuses(tmp_path)) == {"hangs": "timeout", "fine": "ok"}
+    assert statuses(tmp_path) == [("a_hangs", "timeout"), ("fine", "ok")]
 
     dump = list(packets(owner.folder / "packets"))[earlier:]
     spoke = [(when, port) for when, from_guest, port in dump if from_guest]
