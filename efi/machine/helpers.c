@@ -59,6 +59,7 @@ static void run_new_thread(struct helper *helper)
     helper->has_thread = true;
     if (!bc_border.expired && atomic_exchange(&own_border()->has_new_thread, false)) {
         helpers_cross(bc_runtime_thread);
+        window_reset_interrupts();
         if (own_border()->request == REQUEST_LEAVE) {
             bc_border.expired = true;
             bc_send_stop(0);

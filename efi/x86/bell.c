@@ -47,12 +47,13 @@ void bc_await_bell(uint64_t spin_ticks)
         __asm__ volatile("sti");
 }
 
+/* Only the sleeper says that it is awake, since the caller may be stopped before it has rung. */
 void bc_ring_bell(unsigned thread)
 {
     struct thread_border *other = &bc_thread_borders[thread];
 
     other->was_rung = true;
-    if (atomic_exchange(&other->is_asleep, false))
+    if (other->is_asleep)
         interrupt(thread, VECTOR_BELL);
 }
 

@@ -202,6 +202,16 @@ void window_reset_core(void)
     }
 }
 
+void window_reset_interrupts(void)
+{
+    const struct apic *apic = window_of(own_thread())->apic;
+
+    apic_write(apic, APIC_PRIORITY, 0xe0);
+    for (uint32_t left = apic_read(apic, APIC_IN_SERVICE_TOP) & APIC_OUR_VECTORS; left;
+         left &= left - 1)
+        apic_write(apic, APIC_EOI, 0);
+}
+
 static void take_tables(struct window *window)
 {
     __asm__ volatile("sgdt %0; sidt %1; str %2"

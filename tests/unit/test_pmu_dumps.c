@@ -197,14 +197,14 @@ TEST(every_dump_is_left_as_it_was_by_sensors_and_controls)
     for_each_dump(check_sensors_and_controls);
 }
 
-/* An L3 serves 8 threads of Zen 1, 16 of Zen 3, and the whole package of these Intel processors. */
+/* An L3 serves 4 cores of Zen 1, 8 of Zen 3, and the whole package of these Intel processors. */
 static void check_place(void)
 {
     static const struct {
         const char *slug;
-        uint32_t ids_in_group; /* 0 stands for all of a package. */
+        uint32_t cores; /* 0 stands for all of a package. */
     } known[] = {
-        {"amd-zen1", 8}, {"amd-zen3-milan", 16}, {"intel-skylake-sp", 0}, {"intel-haswell", 0}};
+        {"amd-zen1", 4}, {"amd-zen3-milan", 8}, {"intel-skylake-sp", 0}, {"intel-haswell", 0}};
     enum { LAST_ID = 0xffff };
     struct pmu_cpu cpu;
 
@@ -217,7 +217,8 @@ static void check_place(void)
     assert_in_range(in_group, 1U << cpu.thread_bits, in_package);
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strcmp(known[i].slug, text("slug")) == 0)
-            assert_int_equal(in_group, known[i].ids_in_group ? known[i].ids_in_group : in_package);
+            assert_int_equal(in_group,
+                             known[i].cores ? known[i].cores << cpu.thread_bits : in_package);
 }
 
 static void every_dump_has_its_place(void **state)

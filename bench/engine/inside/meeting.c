@@ -30,7 +30,9 @@ static void release_the_others(void)
         bc_end(STATUS_FAILED, "the threads lost step: each must call bc_barrier and bc_shared as "
                               "often as the others, and at the same points");
     outcome.largest = arrivals.largest;
-    arrivals.count = arrivals.purposes = arrivals.largest = 0;
+    arrivals.count = 0;
+    arrivals.purposes = 0;
+    arrivals.largest = 0;
     outcome.meetings++;
     if (outcome.sleepers > 0)
         bc_port_wake(&outcome.meetings);

@@ -169,7 +169,7 @@ struct thread_slot {
 /* The threads that run the body share the mailbox's `pairs` out equally. */
 static inline size_t pairs_per_thread(unsigned threads)
 {
-    return MAX_SAMPLES / threads;
+    return threads > 1 ? MAX_SAMPLES / threads : MAX_SAMPLES;
 }
 
 struct mailbox {

@@ -18,7 +18,7 @@
 #include "engine/port/mailbox.h"
 
 #define SIGNAL_STACK_BYTES (64 << 10)
-#define GLIBC(name) (__extension__(__typeof__(&name)) dlsym(RTLD_NEXT, #name))
+#define GLIBC(name) (__extension__(__typeof__(&(name))) dlsym(RTLD_NEXT, #name))
 
 PER_THREAD struct stack_bounds bc_stack;
 
