@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "engine/inside/chains.h"
+#include "engine/inside/self.h"
 #include "engine/port/chain.h"
 #include "engine/port/mailbox.h"
 #include "engine/port/plugin.h"
@@ -19,6 +20,7 @@
 
 struct mailbox bc_mailbox;
 struct plugin_exchange bc_plugin;
+PER_THREAD struct self bc_self;
 
 static _Alignas(LINE) char buffer[8 * LINE];
 static volatile bool watching;

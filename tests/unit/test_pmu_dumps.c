@@ -197,14 +197,14 @@ TEST(every_dump_is_left_as_it_was_by_sensors_and_controls)
     for_each_dump(check_sensors_and_controls);
 }
 
-/* An L3 serves 4 cores of Zen 1, 8 of Zen 3, and the whole package of these Intel processors. */
+/* An L3 serves 2 cores of a Ryzen 1500X, 8 of an EPYC 7763, and all of these Intel processors. */
 static void check_place(void)
 {
     static const struct {
         const char *slug;
         uint32_t cores; /* 0 stands for all of a package. */
     } known[] = {
-        {"amd-zen1", 4}, {"amd-zen3-milan", 8}, {"intel-skylake-sp", 0}, {"intel-haswell", 0}};
+        {"amd-zen1", 2}, {"amd-zen3-milan", 8}, {"intel-skylake-sp", 0}, {"intel-haswell", 0}};
     enum { LAST_ID = 0xffff };
     struct pmu_cpu cpu;
 
