@@ -12,7 +12,8 @@ from bchost.views import html, markdown, plots, spreadsheet, table
 from conftest import Records
 from records import case, counted, flat, record
 
-KERNEL = 'BC_BENCH(work) { BC_LOOP { BC_KEEP(1); } }'
+KERNEL = '''BC_BENCH(work) { BC_LOOP { BC_KEEP(1); } }
+            BC_BENCH(pair, BC_THREADS("2")) { BC_LOOP { BC_KEEP(1); } }'''
 
 
 class Encoding(ctypes.Structure):
@@ -65,11 +66,12 @@ def count(run, root, tmp_path):
     mock, devices, folder = tmp_path / "mock.so", tmp_path / "devices", tmp_path / "counted"
     subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", mock,
                     root / "tests/host/uncore_mock.c"], check=True)
-    program = run(KERNEL, "--set", "rounds=1", on="linux").folder / "program.elf"
+    built = run(KERNEL, "--select", "work", "--set", "rounds=1", on="linux")
+    program = built.folder / "program.elf"
     program.chmod(0o755)
     folder.mkdir()
 
-    def call(processor, units, **env):
+    def call(processor, units, kernel="work", **env):
         for number, (name, cpus) in enumerate(units.items(), 20):
             (devices / name).mkdir(parents=True)
             (devices / name / "type").write_text(f"{number}\n")
@@ -78,7 +80,7 @@ def count(run, root, tmp_path):
         subprocess.run(
             ["qemu-x86_64", "-cpu", f"{processor},check=off,-hypervisor", "-E",
              f"LD_PRELOAD={mock}", program, "--set", "events=dram-read-bytes,dram-bytes",
-             "--set", "rounds=15", "--run", folder],
+             "--set", "rounds=15", "--set", f"select={kernel}", "--run", folder],
             env={**os.environ, "UNCORE_MOCK": devices, **env}, check=True)
         records = Records.parse((folder / "results.jsonl").read_bytes())
         requests = (devices / "requests").read_text().splitlines()
@@ -100,6 +102,17 @@ def test_linux_counts_through_perf(count, processor, units, opened, counters):
     expected = 64 * counters * records[0]["clock"]["tsc_hz"]
     assert metrics["dram_bytes_per_second"]["value"] == pytest.approx(expected, rel=0.2)
     assert metrics["dram_read_bytes_per_second"]["value"] == pytest.approx(expected / 2, rel=0.2)
+
+
+@pytest.mark.slow
+def test_the_traffic_of_several_threads_is_counted_once(count):
+    records, _ = count("Skylake-Client", {"uncore_imc": "0"}, "pair")
+    (result,) = records.results
+    if result["status"] == "skipped":
+        pytest.skip(result["reason"])
+    assert result["metrics"]["dram_bytes_per_second"]["value"] == pytest.approx(
+        64 * 2 * records[0]["clock"]["tsc_hz"], rel=0.2)
+    assert not any("dram" in key for thread in result["threads"] for key in thread["metrics"])
 
 
 @pytest.mark.slow
