@@ -3,7 +3,7 @@
 #include <cpuid.h>
 
 #define LINE 64
-#define LEAST_BYTES (UINT64_C(64) << 20)
+#define LEAST_BYTES (UINT64_C(4) << 20)
 #define TIMES_THE_CACHE 8
 
 /* Intel describes its caches in leaf 4, and AMD in the same way in leaf 0x8000001D. */

@@ -2,7 +2,7 @@
 
 import pytest
 from model.board import Defect, pci_function
-from model.harness import QUICK, TICKS_PER_INSTRUCTION, ModelledMachine
+from model.harness import QUICK, TICKS_PER_INSTRUCTION, TSC_HZ, ModelledMachine
 
 slow = pytest.mark.slow
 
@@ -77,24 +77,28 @@ def test_paused_work_is_left_out_on_any_core(measure):
 
 
 @slow
-def test_a_sample_that_is_too_short_or_too_long_gives_a_reason(measure):
-    source = '''BC_BENCH(brief, BC_ONCE) { BC_LOOP { __asm__("nop"); } }
-        BC_BENCH(endless, BC_ONCE) { BC_LOOP { for (int i = 0; i < 25000000; i++) BC_KEEP(i); } }'''
-    records = measure(ModelledMachine(board="skylake"), source,
-                      "events = dram-bytes\ntimeout = 100\n").records
-    assert "too short" in records.result("brief")["metrics"]["dram-bytes"]["reason"]
-    assert "wrap twice" in records.result("endless")["metrics"]["dram-bytes"]["reason"]
+@pytest.mark.parametrize("ticks, reason", [(64, "too short"), (10**7, "wrap twice")])
+def test_a_sample_that_is_too_short_or_too_long_gives_a_reason(measure, ticks, reason):
+    source = f'''BC_BENCH(once, BC_ONCE)
+                 {{ BC_LOOP {{ __asm__(".rept {1 + ticks // 30000}; nop; .endr"); }} }}'''
+    machine = ModelledMachine(board="skylake")
+    machine.core.set_speed(3, ticks)
+    records = measure(machine, source, "events = dram-bytes\n").records
+    assert reason in records.result("once")["metrics"]["dram-bytes"]["reason"]
 
 
 @slow
 @pytest.mark.parametrize("defect, status", [(Defect.HEALTHY, "ok"), (Defect.DOUBLES, "failed")])
 def test_the_selftest_checks_the_bytes(measure, defect, status):
     machine = ModelledMachine(board="alderlake")
+    # An L3 of 1 MiB keeps the buffer small. The leaf's four registers are passed in two halves.
+    machine.core.set_cpuid(4, 3, 0x163 | (7 << 22 | 63) << 32, 2047)
+    machine.core.set_tsc_hz(TSC_HZ)
     machine.board.reads, machine.board.writes = 1 / 4, 0  # Its loop takes four instructions a line.
     machine.board.spoil(defect)
     records = measure(machine, None, "", "--select", "selftest_memory").records
     assert records.statuses == {"selftest_memory": status}
-    assert "the buffer has 67108864 bytes" in records.result("selftest_memory")["log"]
+    assert "the buffer has 8388608 bytes" in records.result("selftest_memory")["log"]
 
 
 @slow
