@@ -193,3 +193,13 @@ def test_what_cannot_run_on_threads_is_refused(run, source, plan, message):
     outcome = run(source, on="linux", plan=plan or None)
 
     assert outcome.returncode == 2 and message in outcome.stderr
+
+
+@SLOW
+def test_a_constructor_in_the_image_cannot_start_a_thread(run):
+    source = """#include <thread>
+        static std::thread pool([] {});
+        BC_BENCH(a) { BC_LOOP { } }"""
+    reason = run(source, suffix=".cpp").records.result("a")["reason"]
+
+    assert "in a constructor" in reason and "start it in the kernel" in reason

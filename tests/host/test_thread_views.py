@@ -32,7 +32,7 @@ def test_pairs_are_a_matrix_and_a_rate_is_that_of_all_threads(barecycle, tmp_pat
     table = show(barecycle, tmp_path, [*pairs_of([0, 1, 9]), reads(1), reads(2)])
 
     assert "0 1 9 0 - 30.0 110 1 30.0 - 111 9 110 111 -" in flat(table)
-    assert "from=" not in table
+    assert "from=" not in table and "cpu=" not in table
     assert re.search(r"reads threads=2 .* 8\.00 GB/s", table)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..results import Case, Json, Metric, Run
-from . import gpu
+from . import gpu, pairs
 from .faults import Faults
 from .text import counted, number, size
 
@@ -84,7 +84,8 @@ def label(case: Case, with_cpu: bool = False) -> str:
 
 
 def on_several_cpus(cases: list[Case]) -> bool:
-    return len({case.cpu for case in cases}) > 1
+    """A pair of cores is named by its parameters already."""
+    return len({case.cpu for case in cases if not pairs.is_pair(case)}) > 1
 
 
 def family(case: Case) -> str:
