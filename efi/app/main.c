@@ -190,9 +190,9 @@ static enum outcome run_plan(const struct plan *plan, const struct cases *cases,
         console_page(run.digest.summary.text.bytes);
     }
     if (!agent_is_present())
-        console_say(store_has_failed() ? "Run %.4s was NOT saved in full."
-                                       : "Saved in " RESULTS_PATH "/%.4s.",
-                    run.digest.id);
+        console_say(store_has_failed() ? "Run %.*s was NOT saved in full."
+                                       : "Saved in " RESULTS_PATH "/%.*s.",
+                    (int)(strchr(run.digest.id, '-') - run.digest.id), run.digest.id);
     bool has_failures = run.digest.failures > 0;
     digest_free(&run.digest);
     if (run.stopped || store_has_failed() ||
@@ -339,10 +339,11 @@ static enum outcome take_turn(bool is_first, struct recipe *recipe, enum after *
         *after = AFTER_EXIT;
         return OUTCOME_OK;
     }
-    if (is_first && !open_boot(&wishes, *after, &deaths))
-        return refuse(OUTCOME_UNFINISHED, &deaths);
-    if (is_first && !kernels_prepare(&problem))
+    bool may_go_on = !is_first || open_boot(&wishes, *after, &deaths);
+    if (is_first && !kernels_prepare(&problem)) /* The menu needs this even after a refusal. */
         *after = AFTER_EXIT;
+    if (!may_go_on)
+        return refuse(OUTCOME_UNFINISHED, &deaths);
     if (is_first && problem.message[0])
         return refuse(OUTCOME_BAD_INPUT, &problem);
 
@@ -398,6 +399,7 @@ EFI_STATUS barecycle_main(void)
     if (agent_is_present())
         return run_for_agent() == OUTCOME_OK ? EFI_SUCCESS : EFI_ABORTED;
     shell = find_protocol(own_image, (EFI_GUID)EFI_SHELL_PARAMETERS_PROTOCOL_GUID);
+    console_status("barecycle: reading the stick");
     look_for_misnamed_plan();
     for (bool is_first = true;; is_first = false) {
         struct recipe recipe;

@@ -38,6 +38,7 @@ static void write_out(const char *text, size_t length)
         }
         wide[used] = 0;
         system_table->ConOut->OutputString(system_table->ConOut, wide);
+        watchdog_feed(0); /* A long table can take minutes to scroll by. */
     }
 }
 

@@ -5,17 +5,24 @@
 #include <string.h>
 
 #include "efi/base/firmware.h"
+#include "engine/base/macros.h"
 #include "engine/base/text.h"
 
 #define MOST_FAILURES 5
+#define PIECE_BYTES 256
 
 bool serial_wanted;
 
 static bool send(SERIAL_IO_INTERFACE *port, const char *bytes, size_t length)
 {
-    UINTN size = length;
+    for (size_t done = 0; done < length; done += PIECE_BYTES) {
+        UINTN size = MIN(length - done, PIECE_BYTES);
 
-    return !EFI_ERROR(port->Write(port, &size, (void *)bytes));
+        if (EFI_ERROR(port->Write(port, &size, (void *)(bytes + done))))
+            return false;
+        watchdog_feed(0); /* A long line takes minutes at a low baud rate. */
+    }
+    return true;
 }
 
 /* The console may be on the same port, so the line gets a row of its own. */

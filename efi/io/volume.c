@@ -184,7 +184,7 @@ static unsigned number_named(const CHAR16 *name)
     return rest && !*rest ? (unsigned)number : 0;
 }
 
-unsigned volume_highest_number(const char *path)
+unsigned volume_highest_number_below(const char *path, unsigned limit)
 {
     unsigned highest = 0;
     union info entry;
@@ -197,10 +197,17 @@ unsigned volume_highest_number(const char *path)
 
         if (EFI_ERROR(folder->Read(folder, &size, &entry)) || size == 0)
             break;
-        highest = MAX(highest, number_named(entry.file.FileName));
+        unsigned number = number_named(entry.file.FileName);
+        if (number < limit)
+            highest = MAX(highest, number);
     }
     folder->Close(folder);
     return highest;
+}
+
+unsigned volume_highest_number(const char *path)
+{
+    return volume_highest_number_below(path, MAX_NUMBER + 1);
 }
 
 const char *volume_explain(EFI_STATUS status)

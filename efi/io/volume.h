@@ -30,6 +30,8 @@ EFI_STATUS volume_resize(EFI_FILE *file, uint64_t bytes);
 EFI_STATUS volume_free_bytes(uint64_t *bytes);
 /* Returns the highest number that is the name of something in the folder `path`, or 0. */
 unsigned volume_highest_number(const char *path);
+/* The same, among the numbers that are less than `limit`. */
+unsigned volume_highest_number_below(const char *path, unsigned limit);
 /* Puts an error from these functions into words for the user. */
 const char *volume_explain(EFI_STATUS status);
 

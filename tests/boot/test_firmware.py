@@ -1,6 +1,7 @@
 """The image behind firmware that misbehaves as some real firmware does."""
 
 import os
+import re
 
 import pytest
 from misbehave import misbehave, said
@@ -101,6 +102,35 @@ def test_a_folder_that_cannot_be_listed_costs_no_earlier_run(behind, boot):
     stick = behind("unreadable-folders")
     first, second = boot(stick).finish(), boot(stick).finish()
     assert (stick.records(1), stick.records(2)) == (first, second)
+
+
+def test_a_folder_named_after_a_date_does_not_hold_up_the_boot(behind, boot):
+    stick = behind(after="reboot")
+    stick.write(f"{disk.RESULTS}/20261226/notes.txt", b"A run that was renamed.")
+    words = said(boot(stick))
+    assert f"Saved in {disk.RESULTS}/20261227." in words and "firmware: restart" in words
+    stick.write(f"{disk.RESULTS}/20270101/notes.txt", b"Another.")
+    assert "has had all its boots" in said(boot(stick))
+
+
+@slow
+def test_a_stick_that_freezes_does_not_leave_a_blank_screen(behind, boot):
+    words = said(boot(behind("frozen-volume")))
+    assert "barecycle: reading the stick firmware: the volume has frozen" in words
+
+
+@slow
+def test_the_watchdog_is_fed_during_long_output(behind, boot):
+    """The first line of a record is long, and a run that is taken up shows all its rows again."""
+    stick = behind("slow-serial", after="exit", steps=0, source='''
+        BC_BENCH(k, BC_SWEEP("n", "1..40")) { BC_LOOP { } }
+        BC_ASM(reset, 1, "", "lidt [r14]; ud2");''')
+    boot(stick).finish()
+    resumed = said(boot(stick))
+    assert "Taking up run 0001" in resumed
+    stick.write(disk.PLAN_FILE, b"select = k\nsweep.n = 1\nrounds = 1\nmenu = 0\nafter = exit")
+    for words in resumed, said(boot(stick)):
+        assert 0 < int(re.search(r"at most (\d+) bytes without a feed", words)[1]) <= 512
 
 
 def test_special_purpose_memory_is_left_alone(behind, boot):

@@ -1,4 +1,5 @@
-/* A volume that refuses large reads, cannot read a record back, cannot be written, or is absent. */
+/* A volume that refuses large reads, cannot read a record back, cannot be written, freezes, or is
+ * absent. */
 #include "quirks.h"
 
 #define LARGEST_READ (64 << 10)
@@ -52,6 +53,11 @@ static EFI_STATUS EFIAPI open_file(EFI_FILE *folder, EFI_FILE **file, CHAR16 *na
 
 static EFI_STATUS EFIAPI open_volume(EFI_FILE_IO_INTERFACE *volume, EFI_FILE **root)
 {
+    if (has("frozen-volume")) {
+        SAY("the volume has frozen");
+        RT->ResetSystem(EfiResetShutdown, EFI_SUCCESS, 0, NULL);
+    }
+
     EFI_STATUS status = has("no-volume") ? EFI_UNSUPPORTED : real_open_volume(volume, root);
 
     if (EFI_ERROR(status))

@@ -34,6 +34,7 @@ static EFI_STATUS EFIAPI locate_protocol(EFI_GUID *guid, void *registration, voi
 static EFI_STATUS EFIAPI set_watchdog(UINTN seconds, UINT64 code, UINTN size, CHAR16 *data)
 {
     watchdog_seconds = seconds;
+    note_watchdog(seconds);
     return real.SetWatchdogTimer(seconds, code, size, data);
 }
 
@@ -162,6 +163,7 @@ EFI_STATUS efi_main(EFI_HANDLE self, EFI_SYSTEM_TABLE *system)
     alter_cores();
     alter_tables();
     alter_apic();
+    alter_serial();
     alter_services();
     if (!EFI_ERROR(status))
         status = real.StartImage(image, NULL, NULL);
@@ -169,6 +171,7 @@ EFI_STATUS efi_main(EFI_HANDLE self, EFI_SYSTEM_TABLE *system)
     SAY("left %d blocks, %d files, watchdog %d", block_count, open_files, watchdog_seconds);
     SAY("holds %d MiB", pages_held / 256);
     report_apic();
+    report_serial();
     SAY("8259 mask %02x", legacy_mask());
     real_reset(EfiResetShutdown, EFI_SUCCESS, 0, NULL);
     return status;

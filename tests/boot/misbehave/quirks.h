@@ -23,6 +23,11 @@ void alter_tables(void);
 void alter_apic(void);
 /* Says what state the image has left the APIC in. */
 void report_apic(void);
+void alter_serial(void);
+/* Tells the serial port that the watchdog was set. */
+void note_watchdog(UINTN seconds);
+/* Says how much was sent between two settings of the watchdog. */
+void report_serial(void);
 
 /* The HPET of QEMU's q35 machine. */
 #define HPET_REGISTER(offset) (*(volatile UINT32 *)(0xfed00000UL + (offset)))
