@@ -58,6 +58,7 @@ def test_with_no_plan_the_stick_starts_by_itself(make_image, boot):
     person = Person(boot(stick))
     person.sees("Starting in 1 s")
     person.sees(" left; Esc stops")
+    person.answers("-- More", " ")
     person.sees("Saved in")
     assert len(stick.records().results) == 32
 
