@@ -83,8 +83,24 @@ bool network_listen(void)
     return !EFI_ERROR(status);
 }
 
+/* After a PXE boot, edk2's PxeBcArpCacheUpdate copies the ARP cache every second and never frees
+ * the copy. Stopping PXE also resets the card's DHCP client, so it comes before our own lease. */
+static void stop_pxe(void)
+{
+    EFI_LOADED_IMAGE *image = find_protocol(own_image, (EFI_GUID)LOADED_IMAGE_PROTOCOL);
+
+    if (!image || !image->DeviceHandle)
+        return;
+    EFI_PXE_BASE_CODE *pxe =
+        find_protocol(image->DeviceHandle, (EFI_GUID)EFI_PXE_BASE_CODE_PROTOCOL_GUID);
+    if (pxe && pxe->Mode->Started)
+        pxe->Stop(pxe);
+}
+
 bool network_start(void)
 {
+    stop_pxe();
+
     UINTN count;
     EFI_HANDLE *cards = card_find_all(&count);
     struct dhcp *leases = allocate(count, sizeof *leases);

@@ -8,7 +8,7 @@
 
 static const EFI_GUID tcp_guid = EFI_TCP4_PROTOCOL;
 static EFI_SERVICE_BINDING *binding;
-static EFI_HANDLE listener_handle;
+static EFI_HANDLE card_handle, listener_handle;
 static EFI_TCP4 *listener;
 static EFI_TCP4_LISTEN_TOKEN accepting;
 static bool is_accepting, has_caller;
@@ -50,10 +50,29 @@ static EFI_STATUS configure(struct address address, uint16_t port)
     return status;
 }
 
+/* edk2's TcpCreateSocketCallback opens the card's device path for each socket and never closes it,
+ * which costs 128 bytes. That can be made good only while the socket's handle exists. */
+static void destroy(EFI_HANDLE child)
+{
+    EFI_GUID guid = EFI_DEVICE_PATH_PROTOCOL_GUID;
+    EFI_OPEN_PROTOCOL_INFORMATION_ENTRY *users;
+    UINTN count;
+
+    if (!EFI_ERROR(boot_services->OpenProtocolInformation(card_handle, &guid, &users, &count))) {
+        for (UINTN i = 0; i < count; i++)
+            if (users[i].ControllerHandle == child &&
+                users[i].Attributes == EFI_OPEN_PROTOCOL_GET_PROTOCOL)
+                boot_services->CloseProtocol(card_handle, &guid, users[i].AgentHandle, child);
+        boot_services->FreePool(users);
+    }
+    binding->DestroyChild(binding, child);
+}
+
 EFI_STATUS socket_listen(EFI_HANDLE card, struct address address, uint16_t port)
 {
     if (listener_handle)
-        binding->DestroyChild(binding, listener_handle);
+        destroy(listener_handle);
+    card_handle = card;
     listener_handle = listener = NULL;
     is_accepting = has_caller = false;
 
@@ -146,7 +165,7 @@ void socket_close(struct socket *socket)
         return;
     prepare(&closing.CompletionToken);
     socket->tcp->Close(socket->tcp, &closing);
-    binding->DestroyChild(binding, socket->handle);
+    destroy(socket->handle);
     socket->tcp = NULL;
     socket->is_broken = true;
 }

@@ -5,6 +5,7 @@ import json
 import re
 import socket
 import struct
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,6 +19,7 @@ from model.harness import ModelledMachine
 from model.session import Session
 
 from bchost import results
+from bchost.agent import wire
 from bchost.base import places, tools
 from bchost.stick import disk
 from bchost.vm import qemu
@@ -26,6 +28,9 @@ pytestmark = pytest.mark.slow
 
 TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
 GLOBAL_VARIABLE = uuid.UUID("8be4df61-93ca-11d2-aa0d-00e098032b8c").bytes_le
+# How two kinds of block in edk2's pool begin, after their header of 24 bytes.
+OPEN_PROTOCOL_ENTRY = b"podl"
+ARP_ENTRY = rb"\x18\0\0\0..\x01\0\0\x08\x06\x04"
 # QEMU starts this for each connection, with the connection as its standard input and output.
 WEB_SERVER = r"""#!/usr/bin/python3
 import pathlib, sys
@@ -66,6 +71,30 @@ def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, tmp_path_factory
     assert max(free) - min(free) <= 16 << 10 and free[0] > 100 << 20
     # The two images lie at different addresses, so their own segments would too.
     assert len(segments) == 1
+
+
+def test_connections_and_idling_after_a_pxe_boot_leave_nothing_in_the_firmware(owner):
+    """These leaks are too small to show soon in the free pages, so their blocks are counted."""
+    def count_blocks():
+        # While it waits for a request, the agent has this connection and no other.
+        with wire.connect(agent.address, wire.context(owner.keys)) as connection:
+            connection.receive(60)
+            agent.vm.qmp("stop")
+            agent.vm.qmp("pmemsave", val=0, size=128 << 20, filename=str(dump))
+            agent.vm.qmp("cont")
+        memory = dump.read_bytes()
+        dump.unlink()
+        return [len(re.findall(b"phd0.{20}" + start, memory, re.DOTALL))
+                for start in (OPEN_PROTOCOL_ENTRY, ARP_ENTRY)]
+
+    dump = owner.folder / "memory"
+    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=128, cores=1) as agent:
+        owner.hello(agent.address)
+        before = count_blocks()
+        for _ in range(3):
+            time.sleep(1)
+            owner.hello(agent.address)
+        assert count_blocks() == before and before[0] > 0
 
 
 def variables_with(values):

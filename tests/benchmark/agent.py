@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Measures the agent in QEMU: the time from a save to its table, and its memory over many jobs.
 
-`agent.py N` sends N jobs in place of 1,000.
+`agent.py N` measures only the memory, over N jobs in place of 1,000.
 """
 
 import json
@@ -20,7 +20,11 @@ from agent_rig import FINE, FIXED, VIRTIO, Owner, booted, booted_by_pxe, follow 
 
 MOST_SECONDS = 3
 SAVES = 5
+JOBS = 1000
 LAST_READINGS = 10
+# Half of a job's time goes on OVMF overwriting the memory that the job returns, so the machine has
+# little more than the least that a job accepts.
+SMALL_MIB = 164
 
 
 def edit(source, number):
@@ -53,15 +57,15 @@ def watched_seconds(owner, agent, source):
             process.terminate()
 
 
-def free_bytes_after_each(owner, agent, jobs):
+def free_bytes_after_first_and_last(owner, agent, jobs):
     order = owner.order(FINE, "--set", "serial=no")
-    for _ in range(jobs):
+    for number in range(jobs):
         follow(order, agent.address, new_folder())
-        yield json.loads(owner.hello(agent.address))["free_bytes"]
+        if number == 0 or number >= jobs - LAST_READINGS:
+            yield json.loads(owner.hello(agent.address))["free_bytes"]
 
 
-def main(jobs):
-    lines, owner = Verdicts(), Owner(new_folder())
+def judge_saving(lines, owner):
     source = shutil.copy(ROOT / "bench/examples/hash.c", owner.folder)
     cold = statistics.median(cold_seconds(source, f"cold_{number}") for number in range(3))
     # The machine is the one that `run --cold` boots, with a network card.
@@ -70,18 +74,28 @@ def main(jobs):
     lines.say(saved < min(MOST_SECONDS, cold / 2),
               f"from saving hash.c to its table: {saved:.2f} s on the agent, {cold:.2f} s with a "
               f"cold boot (target: under {MOST_SECONDS} s, and under half)")
+
+
+def judge_memory(lines, owner, jobs):
     # With a stick, the firmware's cache of its growing list of runs would count as lost memory.
-    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=192) as agent:
+    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=SMALL_MIB, cores=1) as agent:
         started = time.perf_counter()
-        free = list(free_bytes_after_each(owner, agent, jobs))
+        first, *last = free_bytes_after_first_and_last(owner, agent, jobs)
     # A packet that the firmware still holds can lower one reading, but only a leak lowers them all.
-    lost = free[0] - max(free[-LAST_READINGS:])
+    lost = first - max(last, default=first)
     lines.say(lost <= 0,
               f"{jobs} jobs in one boot, in {time.perf_counter() - started:.0f} s: {lost} bytes "
               f"fewer are free at the end than after the first (target: none); the readings span "
-              f"{max(free) - min(free)} bytes", timed=False)
+              f"{max([first, *last]) - min([first, *last])} bytes", timed=False)
+
+
+def main(arguments):
+    lines, owner = Verdicts(), Owner(new_folder())
+    if not arguments:
+        judge_saving(lines, owner)
+    judge_memory(lines, owner, int(arguments[0]) if arguments else JOBS)
     return lines.status
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 1000))
+    sys.exit(main(sys.argv[1:]))
