@@ -88,8 +88,47 @@
     popfq
     .endm
 
+/* Saves the base of FS and loads another, and changes no register and no flag. */
+    .macro swap_fs save, load
+    mov [rip + fs_scratch], rax
+    mov [rip + fs_scratch + 8], rcx
+    mov [rip + fs_scratch + 16], rdx
+    mov rcx, [rip + bc_fs + FS_MSR]
+    jrcxz 8f
+    rdmsr
+    mov [rip + bc_fs + \save], eax
+    mov [rip + bc_fs + \save + 4], edx
+    mov eax, [rip + bc_fs + \load]
+    mov edx, [rip + bc_fs + \load + 4]
+    wrmsr
+    jmp 9f
+8:  rdfsbase rax
+    mov [rip + bc_fs + \save], rax
+    mov rax, [rip + bc_fs + \load]
+    wrfsbase rax
+9:  mov rax, [rip + fs_scratch]
+    mov rcx, [rip + fs_scratch + 8]
+    mov rdx, [rip + fs_scratch + 16]
+    .endm
+
+/* Takes FS back from a snippet that may have moved it. It changes the flags. */
+    .macro take_fs_back
+    cmp qword ptr [rip + bc_fs + FS_OURS], 0
+    je 7f
+    swap_fs FS_THEIRS, FS_OURS
+7:
+    .endm
+
     .bss
     .balign 8
+    label bc_fs
+    .skip FS_BYTES
+fs_scratch:
+    .skip 24
+snippet_resume_at:
+    .skip 8
+    label bc_snippet_starter
+    .skip 8
     .irp name, bc_snippet_index_, bc_snippet_loops_, bc_snippet_stop_, bc_snippet_rax_
     .globl \name
 \name:
@@ -113,6 +152,25 @@ flags_stack:
 /* A snippet jumps here with the old RAX in bc_snippet_rax_, and in RAX where to go on. */
     .globl bc_snippet_start_
 bc_snippet_start_:
+    jmp qword ptr [rip + bc_snippet_starter]
+
+/* The reads need our FS, so a snippet that may move its base gets these two ways in. They add the
+ * same cost to both samples of a pair. */
+    label bc_start_moving_fs
+    mov [rip + snippet_resume_at], rax
+    swap_fs FS_THEIRS, FS_OURS
+    lea rax, [rip + give_fs_to_snippet]
+    jmp bc_start_snippet
+give_fs_to_snippet:
+    swap_fs FS_OURS, FS_THEIRS
+    jmp qword ptr [rip + snippet_resume_at]
+
+    label bc_stop_moving_fs
+    swap_fs FS_THEIRS, FS_OURS
+    jmp qword ptr READS(READS_STOP)
+
+    .balign 64
+    label bc_start_snippet
     mov OWN(resume_at), rax
     mov rax, [rip + bc_snippet_rax_]
 read_start:
@@ -261,7 +319,11 @@ bc_resume_:
     .endr
     ret
 1:  mov OWN(caller_rsp), rsp
-    mov OWN(resume_at), rdi
+    cmp qword ptr [rip + bc_fs + FS_OURS], 0
+    je 2f
+    mov [rip + snippet_resume_at], rdi
+    lea rdi, [rip + give_fs_to_snippet]
+2:  mov OWN(resume_at), rdi
     mov r14, [rsi]
     mov rdi, [rsi + 8]
     mov rbp, [rsi + 24]
@@ -274,12 +336,14 @@ bc_resume_:
 
 /* What the code of a snippet refers to. */
     label bc_snippet_leave_
+    take_fs_back
     back_to_c
     ret
 
 /* A snippet with no_mem=1 reads one counter itself and arrives with the difference in R9:R8. That is
  * stored as the second reading, and the first stays 0. */
     label bc_snippet_sum_
+    take_fs_back
     shl r9, 32
     add r8, r9
     .irp value, VALUES_TICKS, VALUES_PMCS, VALUES_MSRS

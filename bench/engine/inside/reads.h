@@ -37,6 +37,11 @@
 #define PMC_READ_BYTES 29 /* Of one link of a chain. */
 #define MSR_READ_BYTES 26
 
+#define FS_MSR 0
+#define FS_OURS 8
+#define FS_THEIRS 16
+#define FS_BYTES 24
+
 #ifndef __ASSEMBLER__
 #include <stdbool.h>
 #include <stdint.h>
@@ -64,12 +69,20 @@ struct reads {
     struct gate gate;
 };
 
+/* For a snippet that may move the base of FS; otherwise all 0. */
+struct fs_bases {
+    uint64_t msr; /* The MSR that holds the base, or 0 outside ring 0. */
+    uint64_t ours, theirs;
+};
+
 #pragma GCC visibility push(hidden)
 extern PER_THREAD struct reads bc_reads;
 /* The code of a snippet reads these, as it addresses nothing through FS: the one counter or MSR
  * to read with no_mem=1, and copies of `iterations` and `stop`. */
 extern uint64_t bc_snippet_index_, bc_snippet_loops_;
-extern const char *bc_snippet_stop_;
+extern const char *bc_snippet_stop_, *bc_snippet_starter;
+extern const char bc_start_snippet[], bc_start_moving_fs[], bc_stop_moving_fs[];
+extern struct fs_bases bc_fs;
 /* Labels. One that ends in _end is just past a chain. */
 extern const char bc_start_counters[], bc_start_perf[], bc_start_stepping[], bc_start_plugin[];
 extern const char bc_stop_perf[], bc_stop_stepping[], bc_stop_plugin[];

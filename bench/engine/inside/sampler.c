@@ -7,6 +7,7 @@
 #include "engine/inside/pauses.h"
 #include "engine/inside/reads.h"
 #include "engine/inside/schedule.h"
+#include "engine/inside/segment.h"
 #include "engine/inside/self.h"
 #include "engine/inside/trace.h"
 #include "engine/port/link.h"
@@ -230,8 +231,12 @@ static const char *entry_of(const struct bc_snippet_ *snippet, bool longer)
 
 void bc_run_snippet(struct bc *bc, const struct bc_snippet_ *snippet)
 {
+    bool moves_fs = bc_prepare_for_moved_fs(snippet);
     char *middles[AREAS];
 
+    if (moves_fs && order->task == TASK_STEP && !order->plugin_flags)
+        bc_end(STATUS_FAILED, "the trap flag cannot follow a snippet that may move the base of FS");
+    bc_snippet_starter = moves_fs ? bc_start_moving_fs : bc_start_snippet;
     for (size_t i = 0; i < AREAS; i++) {
         char *area = bc_port_alloc_area(AREA_BYTES);
 
@@ -246,7 +251,7 @@ void bc_run_snippet(struct bc *bc, const struct bc_snippet_ *snippet)
     while (bc_sample_(bc)) {
         bc_arm();
         bc_snippet_loops_ = bc_reads.iterations;
-        bc_snippet_stop_ = bc_reads.stop;
+        bc_snippet_stop_ = moves_fs ? bc_stop_moving_fs : bc_reads.stop;
         clear_vector_registers();
         bc_enter_snippet(entry_of(snippet, sample.longer), middles);
     }
