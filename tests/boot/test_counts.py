@@ -77,6 +77,19 @@ def test_a_vector_that_grows_has_a_count(run, on):
     assert "ipc" not in done.records.result("push")["metrics"]
 
 
+def test_no_ratio_comes_from_long_iterations_that_differ(run):
+    done = run(r'''BC_BENCH(by_turns) {
+        unsigned turn = 0;
+        BC_LOOP {
+            __asm__ volatile(".rept 450; nop; .endr");
+            if (turn++ % 2) __asm__ volatile(".rept 100; nop; .endr");
+        }
+    }''', "--set", "rounds=1", on="linux")
+    metrics = done.records.result("by_turns")["metrics"]
+    assert (metrics["instructions"]["iterations"], metrics["instructions"]["uniform"]) == (2, False)
+    assert 500 < metrics["instructions"]["value"] < 510 and "ipc" not in metrics
+
+
 def test_instructions_count_as_the_architecture_has_them(run):
     expected = {  # The body; its instructions, loads, stores and branches.
         "wide": ("vmovdqu ymm0, [r14]; vmovdqu [rdi], ymm0", 2, 1, 1, 0),

@@ -26,8 +26,8 @@ def selftest(run):
     return call
 
 
-@pytest.mark.parametrize("profile", [
-    "skylake", *(pytest.param(name, marks=slow) for name in ("zen4", "core2"))])
+@slow
+@pytest.mark.parametrize("profile", ["skylake", "zen4", "core2"])
 def test_a_healthy_machine_passes(selftest, profile):
     machine = healthy(profile)
     machine.core.set_smi_period(SECOND // 5)

@@ -144,7 +144,11 @@ bool observe(const struct observer *observer, const struct setup *setup,
     order->iterations = once ? 1 : iterations;
     order->samples = once ? (unsigned)iterations : 1;
     order->longer = longer;
-    order->steps = (longer ? 2 : 1) * (observer->steps + HARNESS_STEPS);
+    /* The longer sample has at least three iterations, or twice a snippet's copies. */
+    order->steps = (!longer                    ? 1
+                    : subject->kernel->snippet ? 2
+                                               : 3) *
+                   (observer->steps + HARNESS_STEPS);
     order->timeout_ms = timeout_ms(setup->job, observer->by_plugin ? 0 : observer->steps);
     if (observer->by_plugin)
         prepare_plugin(observer, iterations, order);

@@ -75,7 +75,7 @@ static uint64_t enough(const struct subject *subject, const struct observation *
     bool interrupted = subject_runs_once(subject) || last->stretches > 1;
     uint64_t fixed = subject_runs_once(subject) ? 0 : fixed_iterations(subject->kernel);
     uint64_t most = (uniform ? UNIFORM_ITERATIONS : UNEVEN_ITERATIONS) / copies_of(subject);
-    uint64_t count = !budget && effort < LONE_EFFORT && !subject->kernel->snippet ? 2 : 1;
+    uint64_t count = effort < LONE_EFFORT && !subject->kernel->snippet ? 2 : 1;
 
     if (fixed && (!budget || (double)fixed * effort <= budget))
         return fixed;
@@ -124,8 +124,8 @@ static bool is_uniform(const struct stepping *stepping, const struct subject *su
     const struct observation *difference = &stepping->difference;
     uint64_t stride = stepping->longer.tally.stride;
 
-    if (!subject->kernel->snippet)
-        return stride && stride * stepping->next == difference->tally.cost;
+    if (!subject->kernel->snippet) /* One iteration alone shows nothing about the others. */
+        return stepping->next > 1 && stride && stride * stepping->next == difference->tally.cost;
     for (size_t i = 0; i < difference->execution_count; i++)
         if ((uint64_t)difference->executions[i].count != stepping->iterations)
             return false;

@@ -17,7 +17,7 @@ from . import data, google_benchmark, link, sources
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", metavar="SOURCE", nargs="*", type=Path,
-                        help="a .c, .cc, .cpp, .S, .s, .o, .a, .obj or .lib file "
+                        help="a .c, .cc, .cpp, .cxx, .S, .s, .o, .a, .so, .obj or .lib file "
                         "(default: the built-in suite)")
     parser.add_argument("--build-dir", metavar="DIR", type=Path,
                         help="a configured CMake or Meson build, in place of sources")
@@ -27,7 +27,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cflags", metavar="FLAGS", action="append", default=[],
                         help='more flags for the compiler, as in --cflags="-O3 -mavx2"')
     parser.add_argument("--libs", metavar="FLAGS", action="append", default=[],
-                        help="static libraries to link, as in --libs=-lz")
+                        help="libraries to link, as in --libs=-lz; the image needs static ones")
     data.add_arguments(parser)
 
 
