@@ -48,7 +48,7 @@ class Access:
 
 
 class Session:
-    def __init__(self, guest, cores, accesses, most_interrupts, board):
+    def __init__(self, guest, cores, accesses, most_interrupts, board=None):
         self._guest, self._cores, self._accesses = guest, cores, accesses
         self._answered = 0  # Instructions that QEMU has not counted, as it never ran them.
         self._retired = [0] * len(cores)
