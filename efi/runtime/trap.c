@@ -37,9 +37,8 @@ static void record_fault(const struct trap_frame *frame, enum status status, con
                 stack_is_mapped ? stack_low + STACK_BYTES : 0);
 }
 
-static void on_overflow(const struct trap_frame *frame)
+static void rearm_overflow(void)
 {
-    bc_on_profile_tick(frame->rip);
     for (unsigned i = 0; i < bc_controls.rearm.count; i++)
         write_msr(bc_controls.rearm.writes[i].msr, bc_controls.rearm.writes[i].value);
     write_own_apic(APIC_LVT_COUNTERS, VECTOR_OVERFLOW);
@@ -58,7 +57,7 @@ static bool take_from_team(struct trap_frame *frame)
 static void note_interrupt(const struct trap_frame *frame, bool inside)
 {
     if (frame->vector == VECTOR_OVERFLOW && inside)
-        on_overflow(frame);
+        rearm_overflow();
     else if (frame->vector == VECTOR_TIMER && bc_controls.profile_by_timer && inside)
         bc_on_profile_tick(frame->rip);
     else if (inside)
@@ -128,6 +127,11 @@ static void on_kernel_fault(struct trap_frame *frame)
 
 void bc_on_trap(struct trap_frame *frame)
 {
+    /* This comes first, since each branch taken before it pushes one of the kernel's out of the
+     * branch records, of which AMD has only 16. */
+    if (__builtin_expect(frame->vector == VECTOR_OVERFLOW && own_border()->inside, true))
+        bc_on_profile_tick(frame->rip);
+
     /* The APIC's priority blocks real interrupts below VECTOR_TIMER. If a kernel raises such a
      * vector, it ran an INT instruction, and that counts as a fault. */
     if (frame->vector == NMI || frame->vector >= VECTOR_TIMER ||
