@@ -24,6 +24,7 @@ static const struct {
     {"Broadwell", ANY_MODEL, CODE(0x08, 0x0e), "BDM69"},
     {"Broadwell", ANY_MODEL, CODE(0xc0, 0x00), "BDM61"},
     {"Skylake", ANY_MODEL, CODE(0x2e, 0x41), "SKL057"},
+    {"Skylake", ANY_MODEL, CODE(0x2e, 0x4f), "SKL057"},
     {"Skylake", ANY_MODEL, CODE(0xc0, 0x00), "SKL091, SKL044"},
     {"Skylake", ANY_MODEL, CODE(0xc4, 0x00), "SKL091"},
     {"Crestmont", 0xaa, CODE(0xc4, 0x00), "MTL012, MTL013"},

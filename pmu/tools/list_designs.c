@@ -49,9 +49,9 @@ static void print_errata(const struct pmu *pmu)
     struct pmu_event events[PMU_MAX_GROUP];
     const char *comma = "";
 
-    for (size_t i = 0; i < PMU_PORTABLE_EVENTS; i++) {
+    for (size_t i = 0; i < PMU_PORTABLE_NAMES; i++) {
         pmu_resolve(pmu, pmu_portable_names[i].name, events);
-        if (events->errata) {
+        if (!events->reason[0] && events->errata) {
             printf("%s\"%s\":\"%s\"", comma, pmu_portable_names[i].name, events->errata);
             comma = ",";
         }

@@ -67,7 +67,9 @@ def test_samples_in_a_shared_library_go_to_its_functions(run, barecycle, tmp_pat
     (tmp_path / "work.c").write_text("""
         __attribute__((noinline)) static long inner(long x)
         { for (int i = 0; i < 999; i++) x = x * x + 1; return x; }
-        long exported(long x) { return inner(x) + 1; }""")
+        /* It works a little too, since one function alone gets no table. */
+        long exported(long x)
+        { x = inner(x); for (int i = 0; i < 90; i++) x = x * x + 3; return x; }""")
     library = tmp_path / "libwork.so"
 
     def build(*flags):

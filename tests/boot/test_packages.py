@@ -76,7 +76,7 @@ def run_hash_in_an_empty_folder(user, command):
 
 def test_make_run_in_a_fresh_clone_ends_with_a_table_from_the_image(user):
     table = user.shell("make -C clone run")
-    assert "latency_add" in table and "emulated" in table
+    assert "latency_add" in table and "in an emulator" in table and "19 cases: 19 ok" in table
     assert user.shell("git -C clone status --porcelain") == ""
 
 
