@@ -64,13 +64,6 @@ struct block *blocks_keep(const struct block *block)
     return kept;
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-    const struct execution *a = left, *b = right;
-
-    return (a->address > b->address) - (a->address < b->address);
-}
-
 static void list_runs(const struct plugin_request *request, const struct block *block,
                       struct execution **list)
 {
@@ -90,7 +83,7 @@ static size_t merge_runs(struct execution *list, size_t length)
 {
     size_t count = 0;
 
-    qsort(list, length, sizeof *list, compare_addresses);
+    qsort(list, length, sizeof *list, compare_executions);
     for (size_t i = 0; i < length; i++) {
         if (count > 0 && list[count - 1].address == list[i].address)
             list[count - 1].count += list[i].count;

@@ -59,7 +59,6 @@ static void free_parts(struct measurement *m)
 {
     versus_free(&m->versus);
     traffic_free(&m->traffic);
-    stepping_free(&m->stepping);
     tracing_free(&m->code);
     cycle_trace_free(&m->trace);
     reported_free(&m->reported);

@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "engine/base/macros.h"
-#include "engine/base/memory.h"
-#include "engine/base/port_memory.h"
 #include "engine/inside/reads.h"
 #include "engine/plan/cache_shape.h"
 #include "engine/plan/keys.h"
@@ -54,17 +52,6 @@ void observer_init(struct observer *observer, const struct setup *setup,
     };
 }
 
-/* The list is not zeroed, as it is large and most cases use little of it. */
-void observation_init(struct observation *observation)
-{
-    observation->executions = port_resize(NULL, MAX_EXECUTIONS * sizeof(struct execution));
-}
-
-void observation_free(struct observation *observation)
-{
-    release(observation->executions);
-}
-
 /* It is generous, since whether a case has a count must not depend on how busy the host is. */
 static uint64_t timeout_ms(const struct job *job, uint64_t steps)
 {
@@ -77,13 +64,6 @@ uint64_t longest_entry_ms(const struct job *job)
     return timeout_ms(job, (uint64_t)job_number(job, KEY_STEPS, RING0_STEPS));
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-    const struct execution *a = left, *b = right;
-
-    return (a->address > b->address) - (a->address < b->address);
-}
-
 size_t trace_to_list(const struct trace *trace, struct execution *list)
 {
     size_t count = 0;
@@ -91,7 +71,7 @@ size_t trace_to_list(const struct trace *trace, struct execution *list)
     for (size_t i = 0; i < TRACE_SLOTS; i++)
         if (trace->slots[i].count > 0)
             list[count++] = (struct execution){trace->slots[i].address, trace->slots[i].count};
-    qsort(list, count, sizeof *list, compare_addresses);
+    qsort(list, count, sizeof *list, compare_executions);
     return count;
 }
 

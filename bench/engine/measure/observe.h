@@ -30,14 +30,12 @@ struct observation {
     uint64_t stretches; /* How often counting was started. */
     bool out_of_steps;
     bool has_executions;          /* False if there were too many instructions to list. */
-    struct execution *executions; /* Sorted by address. */
+    struct execution *executions; /* Sorted by address. There is room for MAX_EXECUTIONS. */
     size_t execution_count;
 };
 
 void observer_init(struct observer *observer, const struct setup *setup,
                    const struct event_plan *plan);
-void observation_init(struct observation *observation);
-void observation_free(struct observation *observation);
 
 /* Counts so many iterations, of a snippet's longer form if `longer`. If it returns false, `problem`
  * says why; the case itself goes on. */

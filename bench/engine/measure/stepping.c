@@ -1,9 +1,11 @@
 /* Counts that need no counter: how many iterations to observe, and the mean over them. */
 #include "engine/measure/stepping.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "engine/base/macros.h"
+#include "engine/base/port_memory.h"
 #include "engine/catalog/kernels.h"
 #include "engine/plan/keys.h"
 #include "engine/plan/plan.h"
@@ -27,6 +29,7 @@
 #define THREADED_STEPPED 64      /* and for the trap flag. */
 #define THREADED_US 1000
 #define LOOP_INSTRUCTIONS 2
+#define NO_BUDGET DBL_MAX /* The plugin takes no steps. */
 
 static const char *const keys[TALLY_KINDS] = {
     "instructions", "loads", "stores", "branches", "l1d-misses", "llc-misses", "branch-misses"};
@@ -35,18 +38,17 @@ static const char *const keys[TALLY_KINDS] = {
 static const uint64_t stop_call[TALLY_KINDS] = {
     [TALLY_INSTRUCTIONS] = 1, [TALLY_STORES] = 1, [TALLY_BRANCHES] = 1};
 
+/* One case is measured at a time, so each takes over the lists of the one before. Firmware would
+ * need longer to free them than a short case takes. They are not zeroed, for the same reason. */
 void stepping_init(struct stepping *stepping)
 {
-    observation_init(&stepping->shorter);
-    observation_init(&stepping->longer);
-    observation_init(&stepping->difference);
-}
+    static struct execution(*lists)[MAX_EXECUTIONS];
 
-void stepping_free(struct stepping *stepping)
-{
-    observation_free(&stepping->shorter);
-    observation_free(&stepping->longer);
-    observation_free(&stepping->difference);
+    if (!lists)
+        lists = port_resize(NULL, 3 * sizeof *lists);
+    stepping->shorter.executions = lists[0];
+    stepping->longer.executions = lists[1];
+    stepping->difference.executions = lists[2];
 }
 
 enum tallied stepping_kind(const struct stepping *stepping, const char *key)
@@ -67,7 +69,8 @@ static uint64_t copies_of(const struct subject *subject)
     return subject->kernel->snippet ? subject->kernel->snippet->copies : 1;
 }
 
-/* The iterations that a count should cover, going by an observation of `seen` of them. */
+/* The iterations that a count should cover, going by an observation of `seen` of them. `budget` is
+ * the most steps that the trap flag may spend on them. */
 static uint64_t enough(const struct subject *subject, const struct observation *last, uint64_t seen,
                        bool uniform, double budget)
 {
@@ -77,16 +80,17 @@ static uint64_t enough(const struct subject *subject, const struct observation *
     uint64_t most = (uniform ? UNIFORM_ITERATIONS : UNEVEN_ITERATIONS) / copies_of(subject);
     uint64_t count = effort < LONE_EFFORT && !subject->kernel->snippet ? 2 : 1;
 
-    if (fixed && (!budget || (double)fixed * effort <= budget))
+    if (fixed && (double)fixed * effort <= budget)
         return fixed;
     most = fixed ? fixed : interrupted ? INTERRUPTED_ITERATIONS : most;
-    budget = budget ? budget : uniform ? UNIFORM_EFFORT : UNEVEN_EFFORT;
+    if (budget == NO_BUDGET)
+        budget = uniform ? UNIFORM_EFFORT : UNEVEN_EFFORT;
     while (2 * count <= most && 2 * (double)count * effort <= budget)
         count *= 2;
     return count;
 }
 
-/* The steps that the trap flag may spend on a sample; 0 for the plugin, which has no such limit. */
+/* The steps that the trap flag may spend on a sample. */
 static double step_budget(const struct stepping *stepping, const struct setup *setup,
                           const struct event_plan *plan)
 {
@@ -94,7 +98,7 @@ static double step_budget(const struct stepping *stepping, const struct setup *s
     uint64_t half = stepping->observer.steps / 2 + 1;
 
     if (stepping->observer.by_plugin)
-        return 0;
+        return NO_BUDGET;
     return (double)(setup->job->settings[KEY_STEPS] ? half : MIN(half, most));
 }
 
@@ -221,15 +225,15 @@ static bool retreat(struct stepping *stepping)
 /* After a count: chooses the next N, or returns false if this one stands. */
 static bool go_further(struct stepping *stepping, const struct subject *subject, double budget)
 {
-    bool is_snippet = subject->kernel->snippet != NULL,
+    bool is_snippet = subject->kernel->snippet != NULL, by_plugin = stepping->observer.by_plugin,
          fixed = fixed_iterations(subject->kernel) > 1;
     uint64_t covered = stepping->next, seen = is_snippet ? covered : stepping->base + covered;
     uint64_t wanted = enough(subject, &stepping->longer, seen, stepping->uniform, budget);
 
-    stepping->first_only =
-        budget && covered < enough(subject, &stepping->longer, seen, stepping->uniform, 0);
+    stepping->first_only = !by_plugin && covered < enough(subject, &stepping->longer, seen,
+                                                          stepping->uniform, NO_BUDGET);
     /* Copies without a branch cannot differ, however many of them run. */
-    if (is_snippet && !budget && !fixed && !has_models(stepping) && stepping->uniform &&
+    if (is_snippet && by_plugin && !fixed && !has_models(stepping) && stepping->uniform &&
         stepping->difference.tally.counts[TALLY_BRANCHES] == 0)
         return false;
     if (stepping->is_last)

@@ -46,6 +46,5 @@ bool stepping_advance(struct stepping *stepping, const struct setup *setup,
                       struct case_outcome *outcome);
 /* Which count can stand in for the event with this key; TALLY_KINDS if none can. */
 enum tallied stepping_kind(const struct stepping *stepping, const char *key);
-void stepping_free(struct stepping *stepping);
 
 #endif

@@ -31,6 +31,14 @@ struct execution {
     int64_t count;
 };
 
+/* Lets qsort order executions by address. */
+static inline int compare_executions(const void *left, const void *right)
+{
+    const struct execution *a = left, *b = right;
+
+    return (a->address > b->address) - (a->address < b->address);
+}
+
 /* Watches one place in the code. A place that is passed once in each iteration shows what each
  * iteration cost: the growth of the tally's `cost` from one visit to the next. */
 struct pace {
