@@ -15,6 +15,9 @@ SCRATCH = tempfile.TemporaryDirectory(prefix="barecycle-benchmark-")
 CPU = max(os.sched_getaffinity(0))  # Every tool is measured on this one.
 RESULTS = []  # Of all runs in the present part, whose warnings tell of noise.
 
+# Where this is set, Python compiles the whole command at each start, which no installed copy does.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @dataclass
 class Process:
@@ -62,11 +65,11 @@ def execute(*command):
     return Process(done.stdout, seconds, int(peak.read_text()) / 1024)
 
 
-def barecycle(*arguments, on="linux"):
+def barecycle(*arguments, on="linux", root=ROOT):
     """The whole command: compiling, linking, running and printing the table."""
     folder = new_folder()
     pinned = ["--set", f"cpu={CPU}"] if on == "linux" else []
-    return Run(execute(ROOT / "scripts/barecycle", "run", "--on", on, "-o", folder, *pinned,
+    return Run(execute(root / "scripts/barecycle", "run", "--on", on, "-o", folder, *pinned,
                        *arguments), folder)
 
 

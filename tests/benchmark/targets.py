@@ -21,6 +21,7 @@ FIVE = ["latency_add", "latency_imul", "latency_popcnt", "latency_addsd", "laten
 CHAINS = [*FIVE, "latency_load"]
 REFERENCE = "latency_imul"  # Estimated cycles are measured against a chain of these.
 PROCESSES = 10
+FIRST_RELEASE = "1287a0c"
 
 # Cycles, in the order of CHAINS, from the InstLatx64 collection.
 PUBLISHED = {
@@ -131,16 +132,25 @@ def bandwidth():
             f"{theirs:.1f} GB/s, {100 * ours / theirs:.0f}% (target: at least 95%)"
 
 
+def first_release():
+    """A checkout of the first release. Its command builds it when it is first used."""
+    folder = rig.new_folder()
+    rig.execute("git", "archive", "-o", folder / "sources.tar", FIRST_RELEASE)
+    shutil.unpack_archive(folder / "sources.tar", folder)
+    return folder
+
+
 def turnaround():
-    source = Path(shutil.copy(HASH, rig.new_folder()))
+    source, earlier = Path(shutil.copy(HASH, rig.new_folder())), first_release()
     for on, limit in ("linux", 1), ("qemu", 2):
-        seconds = []
-        for edit in range(6):  # The first may have to save the machine's state.
+        seconds = {rig.ROOT: [], earlier: []}
+        for edit, root in enumerate([*seconds] * 12):
             source.write_text(source.read_text() + f"int edit_{on}_{edit};\n")
-            seconds.append(rig.barecycle(source, on=on).process.seconds)
-        typical = statistics.median(seconds[1:])
-        yield typical <= limit, \
-            f"from saving hash.c to its table, on {on}: {typical:.2f} s (target: at most {limit} s)"
+            seconds[root].append(rig.barecycle(source, on=on, root=root).process.seconds)
+        # The first run may have to build the parts and save the machine's state.
+        now, then = (statistics.median(each[1:]) for each in seconds.values())
+        yield now <= min(limit, then), f"from saving hash.c to its table, on {on}: {now:.2f} s " \
+            f"(target: at most {limit} s, and at most the first release's {then:.2f} s)"
     seconds = rig.execute("make", "run", f"ARGS=-o {rig.new_folder()}").seconds
     yield seconds <= 20, f"make run after its build: {seconds:.1f} s (target: at most 20 s)"
 

@@ -4,13 +4,15 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 import zlib
 
 import pytest
 
 from bchost import results
 from bchost.stick import disk
-from bchost.vm import qemu
+from bchost.vm import qemu, saved_state
+from bchost.vm.standby import Standby
 
 FINE = "BC_BENCH(fine) { BC_LOOP { } }"
 QUICK = ["--set", "rounds=1"]
@@ -96,6 +98,40 @@ def test_the_default_machine_has_room_for_two_large_buffers(run):
     outcome = run("BC_BENCH(big, BC_ONCE) { bc_alloc(bc, 256 << 20, 0); bc_alloc(bc, 256 << 20, 0);"
                   " BC_LOOP { } }", *QUICK, "--events", "none", "--set", "timeout=60")
     assert outcome.records.statuses == {"big": "ok"}
+
+
+def processes_naming(text):
+    lines = subprocess.run(["ps", "-eww", "-o", "args"], capture_output=True, text=True).stdout
+    return [line for line in lines.splitlines() if text in line]
+
+
+def test_qemu_starts_while_the_source_compiles_and_ends_if_that_fails(run, tmp_path):
+    assert run(FINE).returncode == 0  # Now there is a saved state.
+    scratch, compiler = tmp_path / "scratch", tmp_path / "cc"
+    scratch.mkdir()
+    compiler.write_text(f"#!/bin/sh\nps -eww -o args >> {tmp_path}/seen\nexit 1\n")
+    compiler.chmod(0o755)
+    outcome = run(FINE, env={"CC": str(compiler), "TMPDIR": str(scratch)})
+    assert outcome.returncode == 2 and "did not compile" in outcome.stderr
+    seen = (tmp_path / "seen").read_text().splitlines()
+    assert any(qemu.PROGRAM in line and str(scratch) in line for line in seen)
+    assert not processes_naming(str(scratch)) and not list(scratch.iterdir())
+
+
+def test_a_stick_larger_than_the_one_qemu_started_with_is_seen_whole(tmp_path, make_image):
+    efi = make_image(FINE).read(disk.BOOT_FILE)
+    machine, image = qemu.Machine(), tmp_path / "larger.img"
+    disk.create(image, {disk.BOOT_FILE: efi})
+    with saved_state.start(machine, image):
+        pass  # Now there is a saved state.
+    with Standby() as standby:
+        standby.prepare(machine, image, disk.SMALLEST)
+        while standby._vm.qmp("query-status")["status"] == "inmigrate":
+            time.sleep(0.02)  # QEMU takes the stick's size when the state has been restored.
+        disk.create(image, {disk.BOOT_FILE: efi}, 2 * disk.SMALLEST)
+        with standby.start(machine, image) as vm:
+            (stick,) = (drive for drive in vm.qmp("query-block") if drive["device"] == "stick")
+            assert stick["inserted"]["image"]["virtual-size"] == 2 * disk.SMALLEST
 
 
 class PrivateCache:

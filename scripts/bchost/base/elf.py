@@ -6,10 +6,10 @@ Importing pyelftools takes tens of milliseconds, so it is imported only when a f
 import contextlib
 import importlib
 import io
-import threading
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from . import imports
 from .errors import BadInput
 
 MAGIC = b"\x7fELF"
@@ -24,12 +24,8 @@ class Text(NamedTuple):
 
 
 def import_in_background() -> None:
-    """Hides the import's time behind other programs, for a command that will read a file later."""
-    def load() -> None:
-        with contextlib.suppress(ImportError):  # The first real use reports a missing package.
-            importlib.import_module("elftools.elf.elffile")
-
-    threading.Thread(target=load).start()
+    """For a command that will read a file later."""
+    imports.start_importing("elftools.elf.elffile")
 
 
 @contextlib.contextmanager

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from .. import platforms, results
-from ..base import disks
+from ..base import disks, imports
 from ..base.errors import BadInput, Status, Unfinished
 from ..platforms import PLATFORMS, emulator, image, remote
 from ..program import build
 from ..results import lines, run_folder
-from ..views.table import add_all_option, print_table
+from ..views import options
 
 UNATTENDED = ["menu=0", "after=poweroff"]
 PLATFORM_OPTIONS = [option for platform in PLATFORMS.values() for option in platform.OPTIONS]
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help="run again whenever a source is saved, and show the change")
     parser.add_argument("--lab", metavar="FILE", type=Path,
                         help="run on a labgrid environment's targets; --on NAME,... picks some")
-    add_all_option(parser)
+    options.add_all(parser)
 
 
 def add_place_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +49,9 @@ def add_place_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, show: Show | None = None) -> int:
-    show = show or partial(print_table, everything=args.all)
+    if not show:
+        imports.start_importing("..views.table", __package__)
+        show = partial(_print_table, args)
     if args.lab:
         return _run_in_lab(args)
     args.on = "qemu" if args.on is None else args.on
@@ -61,6 +63,12 @@ def run(args: argparse.Namespace, show: Show | None = None) -> int:
         return watch.run_at_each_save(args, partial(_run_into, args, show))
     with run_folder.held(args.output) as folder:
         return _run_into(args, show, folder)
+
+
+def _print_table(args: argparse.Namespace, run: results.Run) -> None:
+    from ..views import table
+
+    table.print_table(run, args.all)
 
 
 def _run_in_lab(args: argparse.Namespace) -> int:
@@ -95,8 +103,9 @@ def _prepared(args: argparse.Namespace) -> Iterator[Measure]:
             yield measure
         return
     platform = platforms.named(args.on)
-    with build.build(args, efi=platform.BOOTS_IMAGE, event_data=args.event_data) as built:
-        yield partial(platform.run, args, built, built.checked_plan(args.plan, settings))
+    with platform.runner(args) as runner, \
+            build.build(args, efi=platform.BOOTS_IMAGE, event_data=args.event_data) as built:
+        yield partial(runner, built, built.checked_plan(args.plan, settings))
 
 
 def _measure_and_report(measure: Measure, folder: Path, repeat: int | None, show: Show) -> int:

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=views.FORMATS, default="table", metavar="FORMAT",
         help="; ".join(f"{name}: {about}" for name, (_, about) in views.FORMATS.items()))
-    table.add_all_option(parser)
+    options.add_all(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,10 +1,10 @@
 """The places where `barecycle run` can run a program. To add one, add a module and a row here."""
 
 import argparse
-from pathlib import Path
+from contextlib import AbstractContextManager
 from typing import Protocol
 
-from ..program.build import Build
+from ..program.build import Runner
 from . import emulator, linux, remote
 
 
@@ -20,8 +20,8 @@ class Platform(Protocol):
     def check_options(self, args: argparse.Namespace) -> None:
         """Raises BadInput for options that cannot work. It is called before anything is built."""
 
-    def run(self, args: argparse.Namespace, built: Build, plan: Path, folder: Path) -> None:
-        """Runs the plan, and leaves the run's files in `folder` even if it raises Unfinished."""
+    def runner(self, args: argparse.Namespace) -> AbstractContextManager[Runner]:
+        """It is entered before the build, so that the platform can get ready meanwhile."""
 
 
 # By the value of --on. Any other value is the name or address of a machine with an agent.

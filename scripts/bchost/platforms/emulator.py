@@ -1,8 +1,12 @@
 """`--on qemu`: boots the UEFI application in QEMU, from a scratch stick."""
 
 import argparse
+import contextlib
 import io
 import mmap
+import tempfile
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..base import signals
@@ -10,7 +14,8 @@ from ..base.errors import BadInput, Unfinished
 from ..program import build, footprint, sources
 from ..results import run_folder
 from ..stick import disk
-from ..vm import boot, qemu
+from ..vm import boot, qemu, saved_state
+from ..vm.standby import Standby
 from . import plan_lines
 
 BOOTS_IMAGE = True
@@ -73,33 +78,47 @@ def _machine(args: argparse.Namespace) -> qemu.Machine:
         hardware=tuple(sources.split_flags("--qemu-args", args.qemu_args or [])))
 
 
-def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
+def _is_cold(args: argparse.Namespace) -> bool:
+    """A saved state cannot hold a real processor's counters, nor devices that --qemu-args adds."""
+    return bool(args.cold or args.kvm or _machine(args).hardware)
+
+
+@contextlib.contextmanager
+def runner(args: argparse.Namespace) -> Iterator[build.Runner]:
+    with tempfile.TemporaryDirectory(prefix="barecycle-") as scratch, Standby() as standby:
+        image = Path(scratch, "stick.img")
+        if not _is_cold(args):
+            standby.prepare(_machine(args), image, SCRATCH_STICK + disk.SMALLEST)
+        yield partial(_run, args, image, standby.start)
+
+
+def _run(args: argparse.Namespace, image: Path, start: boot.Start, built: build.Build, plan: Path,
+         folder: Path) -> None:
     needed, memory = footprint.least_memory_mib(built.program.efi), _machine(args).memory
     if needed > memory:
         raise BadInput(f"the program's globals and data need about {needed} MiB to load, and the "
                        f"machine has {memory}; pass a larger --memory, or use bc_alloc for arrays")
     cases, timeout = built.extent(plan)
     files = {disk.BOOT_FILE: built.program.efi.read_bytes(), disk.PLAN_FILE: plan.read_bytes()}
-    image = built.folder / "stick.img"
     disk.create(image, files, SCRATCH_STICK + disk.size_for(files, cases))
     try:
-        boot_stick(args, image, timeout, folder)
+        boot_stick(args, image, timeout, folder, start)
     finally:
         run_folder.keep_program(built.program.elf, folder)
 
 
-def boot_stick(args: argparse.Namespace, image: Path, timeout: float, folder: Path) -> None:
+def boot_stick(args: argparse.Namespace, image: Path, timeout: float, folder: Path,
+               start: boot.Start = saved_state.start) -> None:
     """Boots an image that holds no run yet, and leaves the run's files in `folder`."""
-    machine = _machine(args)
     # With --icount, one second of the machine's time can take several real seconds.
     slowdown = 1 if args.icount is None else 10
-    # A saved state cannot hold a real processor's counters, nor devices that --qemu-args adds.
-    cold = args.cold or machine.kvm or bool(machine.hardware)
+    if _is_cold(args):
+        start = qemu.start
     serial = io.BytesIO()
     evidence = {}
     try:
         boot.run_to_end(image, boot.Boots(
-            machine, cold, args.patience or (60 + timeout) * slowdown, serial))
+            _machine(args), start, args.patience or (60 + timeout) * slowdown, serial))
     except BadInput as error:
         raise plan_lines.blamed(str(error), disk.read(image, disk.PLAN_FILE), args.plan) from error
     except Unfinished:

@@ -1,8 +1,10 @@
 """`--on linux`: runs the Linux program as a child process of this command."""
 
 import argparse
+import contextlib
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 from ..base import tools
@@ -23,7 +25,11 @@ def check_options(args: argparse.Namespace) -> None:
     """There are none to check."""
 
 
-def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
+def runner(args: argparse.Namespace) -> contextlib.AbstractContextManager[build.Runner]:
+    return contextlib.nullcontext(partial(_run, args))
+
+
+def _run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
     command: list[str | Path] = [
         tools.find("setpriv"), "--pdeathsig", "KILL",  # The program must not outlive us.
         built.program.linux, "--plan", plan, "--run", folder, "--mirror"]

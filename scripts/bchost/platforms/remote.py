@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,11 @@ def make_order(args: argparse.Namespace, built: build.Build, plan: Path) -> "Ord
                      longest_entry=built.extent(plan)[1])
 
 
-def run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
+def runner(args: argparse.Namespace) -> contextlib.AbstractContextManager[build.Runner]:
+    return contextlib.nullcontext(partial(_run, args))
+
+
+def _run(args: argparse.Namespace, built: build.Build, plan: Path, folder: Path) -> None:
     from ..agent import job
 
     def say(message: str) -> None:

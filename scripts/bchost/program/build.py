@@ -5,7 +5,7 @@ import contextlib
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,6 +70,10 @@ class Build:
         """The number of cases in a plan, and its largest timeout in seconds."""
         cases, timeout = self.ask("--plan", plan, "--count").split()
         return int(cases), float(timeout)
+
+
+# Runs a program by a plan, and leaves the run's files in a folder even if it raises Unfinished.
+Runner = Callable[[Build, Path, Path], None]
 
 
 @contextlib.contextmanager

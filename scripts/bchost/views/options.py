@@ -1,4 +1,4 @@
-"""The arguments that `show` and `annotate` share."""
+"""The arguments that `run`, `show` and `annotate` share."""
 
 import argparse
 from pathlib import Path
@@ -17,6 +17,11 @@ def add_results(parser: argparse.ArgumentParser) -> None:
                         help="the program that ran, if it is not with the results")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE",
                         help="write to FILE instead of standard output")
+
+
+def add_all(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true",
+                        help="add what the table leaves out, such as emulated times and ticks")
 
 
 def load(args: argparse.Namespace) -> results.Run:

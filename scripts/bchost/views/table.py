@@ -1,6 +1,5 @@
 """A run as one table with a row per case, for a terminal or, through `add_run`, as Markdown."""
 
-import argparse
 from dataclasses import dataclass
 
 from ..results import Case, Run
@@ -19,11 +18,6 @@ class Contents:
     duels: list[rivals.Duel]
     legend: list[str]
     remarks: list[footnotes.Remark]
-
-
-def add_all_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true",
-                        help="add what the table leaves out, such as emulated times and ticks")
 
 
 def _has_more_to_tell(case: Case) -> bool:

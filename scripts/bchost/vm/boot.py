@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -11,9 +11,11 @@ from typing import IO
 from ..base.errors import BadInput, Status, Unfinished
 from ..results import RECORD, Json, lines
 from ..stick import disk
-from . import qemu, saved_state
+from . import qemu
 
 FIRST_RUN = f"{disk.RESULTS}/0001"
+
+Start = Callable[[qemu.Machine, Path], contextlib.AbstractContextManager[qemu.Vm]]
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Boots:
     """How to boot."""
 
     machine: qemu.Machine
-    cold: bool
+    start: Start
     patience: float  # Seconds of silence after which the machine counts as stuck.
     serial_log: IO[bytes]
 
@@ -61,8 +63,7 @@ def run_to_end(image: Path, boots: Boots) -> None:
 
 def _boot_once(image: Path, boots: Boots, progress: "Progress") -> str:
     """Follows one boot, and says how it ended."""
-    start = qemu.start if boots.cold else saved_state.start
-    with start(boots.machine, image) as vm:
+    with boots.start(boots.machine, image) as vm:
         try:
             for record in _records(vm, boots.patience):
                 progress.note(record)

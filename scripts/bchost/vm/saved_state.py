@@ -8,6 +8,7 @@ import contextlib
 import dataclasses
 import fcntl
 import hashlib
+import os
 import shlex
 import tempfile
 import time
@@ -36,16 +37,42 @@ def _signal(go: bool) -> list[str]:
             "-device", f"isa-debugcon,iobase=0x4f0,chardev=resume,readback={int(go)}"]
 
 
-def _name(machine: qemu.Machine, stub: bytes) -> str:
+def _stub() -> bytes:
+    return (places.parts() / "resume.efi").read_bytes()
+
+
+def _while_saving(machine: qemu.Machine) -> qemu.Machine:
+    icount = None if machine.icount is None else ICOUNT_WHILE_SAVING
+    return dataclasses.replace(machine, icount=icount, plugin=False)
+
+
+def _name(machine: qemu.Machine) -> str:
     """A hash of everything that would make a saved state stale if it changed."""
     files = [Path(tools.find(qemu.PROGRAM)), *machine.firmware_files()]
     stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr((machine.arguments(), stamps)).encode() + stub).hexdigest()[:16]
+    arguments = _while_saving(machine).arguments()
+    return hashlib.sha256(repr((arguments, stamps)).encode() + _stub()).hexdigest()[:16]
+
+
+def saved_for(machine: qemu.Machine) -> list[Path]:
+    """The files that claim to hold this machine's state. Each is named NAME.CHECKSUM.state."""
+    return list(places.cache("qemu").glob(f"{_name(machine)}.*.state"))
 
 
 def _checksum(state: Path) -> str:
     """A state needs a checksum because QEMU restores damaged memory without noticing."""
     return f"{zlib.crc32(state.read_bytes()):08x}"
+
+
+def is_sound(state: Path) -> bool:
+    """Also marks the file as used, since the states that were used longest ago are removed."""
+    os.utime(state)
+    return state.suffixes[0] == f".{_checksum(state)}"
+
+
+def restoring(state: Path) -> list[str]:
+    """The arguments that make QEMU start from a saved state."""
+    return ["-incoming", f"exec:cat {shlex.quote(str(state))}", *_signal(go=True)]
 
 
 def _outlast(vm: qemu.Vm, query: str, *passing: str) -> str:
@@ -56,11 +83,11 @@ def _outlast(vm: qemu.Vm, query: str, *passing: str) -> str:
     return status
 
 
-def _save(machine: qemu.Machine, stub: bytes, state: Path) -> None:
+def _save(machine: qemu.Machine, state: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="barecycle-") as folder:
         image = Path(folder, "resume.img")
-        disk.create(image, {disk.BOOT_FILE: stub})
-        with qemu.start(machine, image, _signal(go=False)) as vm:
+        disk.create(image, {disk.BOOT_FILE: _stub()})
+        with qemu.start(_while_saving(machine), image, _signal(go=False)) as vm:
             if not vm.wait_for(WAITING, BOOT_SECONDS):
                 raise Unfinished(f"the firmware did not start. {vm.messages()}")
             vm.qmp("migrate-set-parameters", **{"max-bandwidth": 1 << 40})
@@ -72,22 +99,17 @@ def _save(machine: qemu.Machine, stub: bytes, state: Path) -> None:
 
 
 def _find_or_save(machine: qemu.Machine) -> Path:
-    """A sound state for this machine, named NAME.CHECKSUM.state."""
-    if machine.icount is not None:
-        machine = dataclasses.replace(machine, icount=ICOUNT_WHILE_SAVING)
-    stub = (places.parts() / "resume.efi").read_bytes()
-    folder, name = places.cache("qemu"), _name(machine, stub)
+    folder, name = places.cache("qemu"), _name(machine)
     with open(folder / f"{name}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for state in folder.glob(f"{name}.*.state"):
-            if state.name == f"{name}.{_checksum(state)}.state":
-                state.touch()
+        for state in saved_for(machine):
+            if is_sound(state):
                 return state
             state.unlink()
         for old in sorted(folder.glob("*.state"), key=lambda s: -s.stat().st_mtime)[STATES_KEPT:]:
             old.unlink(missing_ok=True)
         new = folder / f"{name}.new.state"
-        _save(dataclasses.replace(machine, plugin=False), stub, new)
+        _save(machine, new)
         return new.rename(folder / f"{name}.{_checksum(new)}.state")
 
 
@@ -98,8 +120,8 @@ def start(machine: qemu.Machine, image: Path, extra: Sequence[str] = (),
     with contextlib.ExitStack() as stack:
         try:
             state = _find_or_save(machine)
-            incoming = ["-incoming", f"exec:cat {shlex.quote(str(state))}", *_signal(go=True)]
-            vm = stack.enter_context(qemu.start(machine, image, [*incoming, *extra], read_only))
+            vm = stack.enter_context(
+                qemu.start(machine, image, [*restoring(state), *extra], read_only))
             if not _resumes(vm, held="-S" in extra) and not vm.refused_plugin():
                 state.unlink(missing_ok=True)
                 raise Unfinished("the saved state did not resume")
