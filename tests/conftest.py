@@ -17,6 +17,7 @@ import seccomp
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
 os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The command is started a thousand times.
 
 from bchost.stick import disk  # noqa: E402
 from bchost.vm import qemu, saved_state  # noqa: E402
