@@ -13,12 +13,13 @@
 static unsigned number;
 static EFI_FILE *record;
 static uint64_t written;
-static bool has_given_up;
+static bool has_kept_a_run, has_given_up;
 
 /* After one error, every further call may block for a minute, so the stick is not touched again. */
 static bool check(EFI_STATUS status)
 {
-    if (EFI_ERROR(status) && !has_given_up && status != EFI_UNSUPPORTED)
+    /* An agent that came from the network has no stick to miss. */
+    if (EFI_ERROR(status) && !has_given_up && (status != EFI_UNSUPPORTED || has_kept_a_run))
         say("Results are no longer kept on the stick: %s.", volume_explain(status));
     has_given_up |= EFI_ERROR(status);
     return !has_given_up;
@@ -78,8 +79,11 @@ void keep_view(const char *name, const struct text *content)
 
 void keep_end(void)
 {
-    if (record && !has_given_up)
+    if (record && !has_given_up) {
+        has_kept_a_run = true;
         record->Close(record);
+        volume_remount(); /* Otherwise the firmware's list of the runs would grow with each job. */
+    }
     record = NULL;
     number -= written == 0;
 }

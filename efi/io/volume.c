@@ -22,28 +22,47 @@ static EFI_FILE *opened;
 
 static void close_root(void)
 {
-    opened->Close(opened);
+    if (opened)
+        opened->Close(opened);
+    opened = NULL;
+}
+
+static EFI_HANDLE own_device(void)
+{
+    EFI_LOADED_IMAGE *image = find_protocol(own_image, (EFI_GUID)LOADED_IMAGE_PROTOCOL);
+
+    return image ? image->DeviceHandle : NULL;
 }
 
 static EFI_STATUS open_root(EFI_FILE **root)
 {
+    static bool closes_on_leaving;
     EFI_STATUS status = EFI_SUCCESS;
 
+    if (!closes_on_leaving)
+        firmware_on_leaving(close_root);
+    closes_on_leaving = true;
     if (!opened) {
-        EFI_LOADED_IMAGE *image = find_protocol(own_image, (EFI_GUID)LOADED_IMAGE_PROTOCOL);
+        EFI_HANDLE device = own_device();
         EFI_FILE_IO_INTERFACE *volume =
-            image && image->DeviceHandle
-                ? find_protocol(image->DeviceHandle, (EFI_GUID)SIMPLE_FILE_SYSTEM_PROTOCOL)
-                : NULL;
+            device ? find_protocol(device, (EFI_GUID)SIMPLE_FILE_SYSTEM_PROTOCOL) : NULL;
 
         status = volume ? volume->OpenVolume(volume, &opened) : EFI_UNSUPPORTED;
         if (EFI_ERROR(status))
             opened = NULL;
-        else
-            firmware_on_leaving(close_root);
     }
     *root = opened;
     return status;
+}
+
+/* Firmware takes the same two steps when a medium is changed. */
+void volume_remount(void)
+{
+    if (!opened)
+        return;
+    close_root();
+    boot_services->DisconnectController(own_device(), NULL, NULL);
+    boot_services->ConnectController(own_device(), NULL, NULL, TRUE);
 }
 
 EFI_STATUS volume_open(const char *path, UINT64 mode, UINT64 attributes, EFI_FILE **file)

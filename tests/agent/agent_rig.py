@@ -4,9 +4,11 @@ import contextlib
 import os
 import select
 import socket
+import struct
 import subprocess
 import threading
 import time
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from bchost.stick import disk
 from bchost.vm import qemu
 
 COMMAND = Path(__file__).resolve().parents[2] / "scripts" / "barecycle"
+FETCHED = COMMAND.parents[1] / "build/tests/fetched"  # By fetch.sh.
 READY = "Ready for: barecycle run --on"
 FIXED = ["--address", "10.0.2.15/24"]  # It is quicker than DHCP.
 VIRTIO = "virtio-net-pci,romfile="
@@ -25,6 +28,7 @@ QUICK = ["--set", "rounds=1", "--set", "samples=2", "--events", "none"]
 PATIENT = ["--wait", "120"]
 FINE = "BC_BENCH(fine) { BC_LOOP { } }"
 RESET = '__asm__ volatile("outb %%al, %%dx" :: "a"(6), "d"(0xcf9));'
+GLOBAL_VARIABLE = uuid.UUID("8be4df61-93ca-11d2-aa0d-00e098032b8c").bytes_le
 
 
 def free_port():
@@ -32,8 +36,8 @@ def free_port():
         return server.getsockname()[1]
 
 
-def network(port, card=VIRTIO, options=""):
-    return ["-netdev", f"user,id=n,restrict=on,hostfwd=tcp:127.0.0.1:{port}-:7470{options}",
+def network(port, card=VIRTIO, options="", guest=""):
+    return ["-netdev", f"user,id=n,restrict=on,hostfwd=tcp:127.0.0.1:{port}-{guest}:7470{options}",
             "-device", f"{card},netdev=n"]
 
 
@@ -136,6 +140,27 @@ def booted_by_pxe(owner, card, *arguments, **machine):
     """The machine's stick is blank, so the agent can only have come from the network."""
     served = f",tftp={owner.folder}/served,bootfile=agent.efi"
     return booted(owner.serve(*arguments), f"{card},bootindex=1", served, **machine)
+
+
+def _variables_with(values):
+    """OVMF's empty store of variables, with some in it (edk2's VariableFormat.h)."""
+    store = bytearray(qemu.Machine().firmware_files()[1].read_bytes())
+    at = struct.unpack_from("<H", store, 48)[0] + 28
+    for name, data in values.items():
+        wide = f"{name}\0".encode("utf-16-le")
+        entry = struct.pack("<HBxI28xII16s", 0x55aa, 0x3f, 7, len(wide), len(data),
+                            GLOBAL_VARIABLE) + wide + data
+        store[at:at + len(entry)] = entry
+        at += len(entry) + -len(entry) % 4
+    return store
+
+
+def firmware_for_http_boot(folder, url=b""):
+    """OVMF's two files, set to boot from a URL. Without one, it asks the DHCP server for it."""
+    path = struct.pack("<BBH", 3, 24, 4 + len(url)) + url + b"\x7f\xff\x04\x00"
+    option = struct.pack("<IH", 1, len(path)) + "agent\0".encode("utf-16-le") + path
+    (folder / "variables").write_bytes(_variables_with({"Boot0100": option, "BootNext": b"\0\1"}))
+    return qemu.Machine().firmware_files()[0], folder / "variables"
 
 
 class Relay:

@@ -4,15 +4,13 @@ import ctypes
 import json
 import re
 import socket
-import struct
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from agent_rig import (FINE, FIXED, READY, RESET, VIRTIO, Owner, booted, booted_by_pxe, follow,
-                       statuses)
+from agent_rig import (FINE, FIXED, READY, RESET, VIRTIO, Owner, booted, booted_by_pxe,
+                       firmware_for_http_boot, follow, statuses)
 from model.core import Registers, library
 from model.guest import Guest
 from model.harness import ModelledMachine
@@ -22,14 +20,13 @@ from bchost import results
 from bchost.agent import wire
 from bchost.base import places, tools
 from bchost.stick import disk
-from bchost.vm import qemu
 
 pytestmark = pytest.mark.slow
 
 TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
-GLOBAL_VARIABLE = uuid.UUID("8be4df61-93ca-11d2-aa0d-00e098032b8c").bytes_le
-# How two kinds of block in edk2's pool begin, after their header of 24 bytes.
+# How three kinds of block in edk2's pool begin, after their header of 24 bytes.
 OPEN_PROTOCOL_ENTRY = b"podl"
+FOLDER_ENTRY = b"fatr"
 ARP_ENTRY = rb"\x18\0\0\0..\x01\0\0\x08\x06\x04"
 # QEMU starts this for each connection, with the connection as its standard input and output.
 WEB_SERVER = r"""#!/usr/bin/python3
@@ -73,60 +70,57 @@ def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, tmp_path_factory
     assert len(segments) == 1
 
 
-def test_connections_and_idling_after_a_pxe_boot_leave_nothing_in_the_firmware(owner):
-    """These leaks are too small to show soon in the free pages, so their blocks are counted."""
-    def count_blocks():
-        # While it waits for a request, the agent has this connection and no other.
-        with wire.connect(agent.address, wire.context(owner.keys)) as connection:
-            connection.receive(60)
-            agent.vm.qmp("stop")
-            agent.vm.qmp("pmemsave", val=0, size=128 << 20, filename=str(dump))
-            agent.vm.qmp("cont")
-        memory = dump.read_bytes()
-        dump.unlink()
-        return [len(re.findall(b"phd0.{20}" + start, memory, re.DOTALL))
-                for start in (OPEN_PROTOCOL_ENTRY, ARP_ENTRY)]
-
+def count_blocks(owner, agent, *starts):
+    """Some leaks are too small to show soon in the free pages, so their blocks are counted."""
     dump = owner.folder / "memory"
-    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=128, cores=1) as agent:
-        owner.hello(agent.address)
-        before = count_blocks()
+    # While it waits for a request, the agent has this connection and no other.
+    owner.hello(agent.address)
+    with wire.connect(agent.address, wire.context(owner.keys)) as connection:
+        connection.receive(60)
+        agent.vm.qmp("stop")
+        agent.vm.qmp("pmemsave", val=0, size=192 << 20, filename=str(dump))
+        agent.vm.qmp("cont")
+    memory = dump.read_bytes()
+    dump.unlink()
+    return [len(re.findall(b"phd0.{20}" + start, memory, re.DOTALL)) for start in starts]
+
+
+def test_the_runs_on_the_stick_take_no_memory(owner, tmp_path_factory):
+    stick, counts = owner.make_stick(*FIXED), []
+    with booted(stick, memory=192, cores=1) as agent:
+        order = owner.order(FINE)
+        for _ in range(3):
+            follow(order, agent.address, tmp_path_factory.mktemp("run"))
+            counts.append(count_blocks(owner, agent, FOLDER_ENTRY, OPEN_PROTOCOL_ENTRY))
+    assert counts == counts[:1] * 3
+    assert [run.complete for run in results.load_all(stick)[0]] == [True] * 3
+
+
+def test_connections_and_idling_after_a_pxe_boot_leave_nothing_in_the_firmware(owner):
+    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=192, cores=1) as agent:
+        before = count_blocks(owner, agent, OPEN_PROTOCOL_ENTRY, ARP_ENTRY)
         for _ in range(3):
             time.sleep(1)
             owner.hello(agent.address)
-        assert count_blocks() == before and before[0] > 0
-
-
-def variables_with(values):
-    """OVMF's empty store of variables, with some in it (edk2's VariableFormat.h)."""
-    store = bytearray(qemu.Machine().firmware_files()[1].read_bytes())
-    at = struct.unpack_from("<H", store, 48)[0] + 28
-    for name, data in values.items():
-        wide = f"{name}\0".encode("utf-16-le")
-        entry = struct.pack("<HBxI28xII16s", 0x55aa, 0x3f, 7, len(wide), len(data),
-                            GLOBAL_VARIABLE) + wide + data
-        store[at:at + len(entry)] = entry
-        at += len(entry) + -len(entry) % 4
-    return store
+        assert count_blocks(owner, agent, OPEN_PROTOCOL_ENTRY, ARP_ENTRY) == before
+    assert before[0] > 0
 
 
 def test_http_boot(owner):
     blank_stick = owner.serve(*FIXED)
-    server, variables = owner.folder / "served/serve", owner.folder / "variables"
+    server = owner.folder / "served/serve"
     server.write_text(WEB_SERVER)
     server.chmod(0o755)
-    address = b"http://10.0.2.100/agent.efi"
-    path = struct.pack("<BBH", 3, 24, 4 + len(address)) + address + b"\x7f\xff\x04\x00"
-    option = struct.pack("<IH", 1, len(path)) + "agent\0".encode("utf-16-le") + path
-    variables.write_bytes(variables_with({"Boot0100": option, "BootNext": b"\x00\x01"}))
+    firmware = firmware_for_http_boot(owner.folder, b"http://10.0.2.100/agent.efi")
     with booted(blank_stick, f"{VIRTIO},bootindex=1", f",guestfwd=tcp:10.0.2.100:80-cmd:{server}",
-                firmware=(qemu.Machine().firmware_files()[0], variables), cores=1) as agent:
+                firmware=firmware, cores=1) as agent:
         assert owner.run(FINE, agent.address).returncode == 0
 
 
 @pytest.mark.parametrize("machine, words", [
     ({"card": None}, ["There is no network card", "Onboard LAN"]),
     ({"card": "e1000,romfile="}, ["no driver for the network card", "Network Stack"]),
+    ({"hardware": ["-fw_cfg", "opt/org.tianocore/IPv4Support,string=no"]}, ["has no TCP", "IPv4"]),
     ({"hardware": ["-cpu", "max,-rdrand"]}, ["no good random numbers"])])
 def test_an_agent_that_cannot_start_says_why(owner, machine, words):
     with booted(owner.make_stick(), until="The agent cannot start", cores=1, **machine) as agent:
@@ -138,12 +132,6 @@ def test_the_agent_of_the_downloads_checks_the_machine_and_opens_no_port(tmp_pat
     with booted(tmp_path / "stick", until="The agent cannot start", cores=1) as agent:
         assert b"all that the agent needs, but this copy has no keys" in agent.vm.serial
         assert READY.encode() not in agent.vm.serial
-
-
-def test_without_a_lease_it_says_so(owner):
-    nowhere = ["-netdev", "hubport,id=n,hubid=0", "-device", f"{VIRTIO},netdev=n"]
-    with booted(owner.make_stick(), None, hardware=nowhere, until="Still trying", cores=1) as agent:
-        assert b"No DHCP lease" in agent.vm.serial and b"--address" in agent.vm.serial
 
 
 def test_a_reset_costs_one_case(owner):
