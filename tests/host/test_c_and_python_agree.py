@@ -40,7 +40,8 @@ def test_sizes_are_written_alike_in_the_summary_and_the_table(run, barecycle):
              -4096: "-4096"}
     outcome = run(f'BC_BENCH(k, BC_SWEEP("n", "{",".join(map(str, sizes))}")) {{ BC_LOOP {{ }} }}',
                   *QUICK, on="linux")
-    summary, table = (list(dict.fromkeys(re.findall(r"^k n=(\S+?)[,:]?\s", text, re.M))) for text in (
+    label = re.compile(r"^k n=(\S+?)[,:]?\s", re.M)
+    summary, table = (list(dict.fromkeys(label.findall(text))) for text in (
         (outcome.folder / "summary.txt").read_text(), barecycle("show", outcome.folder).stdout))
     assert summary == table == list(sizes.values())
 

@@ -185,6 +185,17 @@ def test_edits_to_a_library_and_to_the_build_files_are_followed(run, tmp_path, s
     assert status() == "ok"
 
 
+@pytest.mark.parametrize("system", [slow("make"), "ninja", slow("several"), slow("meson")])
+def test_watch_learns_of_a_librarys_own_header_and_the_build_file(tmp_path, monkeypatch, system):
+    private = {"value.c": '#include "own value.h"\nint value(void) { return VALUE; }\n',
+               "own value.h": "#define VALUE 1\n"}
+    source = configure(tmp_path, system, KERNEL | SMALL | private)
+    monkeypatch.setattr(project, "files_read_so_far", watched := set())
+    project.load(tmp_path / "my build", "kernels", [], False, tmp_path)
+    build_file = "meson.build" if system == "meson" else "CMakeLists.txt"
+    assert {source / "own value.h", source / "value.c", source / build_file} <= watched
+
+
 def test_targets_are_offered_and_a_library_serves_other_kernels(barecycle, tmp_path):
     source = configure(tmp_path, "ninja", KERNEL | SMALL, "-DCMAKE_BUILD_TYPE=Debug")
     for arguments, words in [(["--build-dir", "my build"], ["needs --target", "kernels"]),

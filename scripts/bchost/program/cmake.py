@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import BadInput
-from .compiler import Unit
-from .targets import Kind, Target, inside, ninja_inputs, run_build, run_quietly
+from .compiler import Unit, prerequisites
+from .targets import Kind, Target, inside, ninja_headers, ninja_inputs, run_build, run_quietly
 
 MARK = "CMakeCache.txt"
 CLIENT = "client-barecycle"
@@ -56,6 +56,8 @@ class CMake:
         chosen = min(model["configurations"], key=lambda each: (
             *CONFIGURATIONS, each["name"]).index(each["name"]))
         self.configuration: str = chosen["name"]
+        self.build_files = [inside(self.source, each["source"]) / "CMakeLists.txt"
+                            for each in chosen["directories"]]
         replies = [self._reply(each) for each in chosen["targets"]]
         self.described = {self._target(reply): reply for reply in replies}
         self.targets = list(self.described)
@@ -148,3 +150,9 @@ class CMake:
         own = f"{library.names[0]}.dir"
         return [path for path in (inside(library.folder, word) for word in words)
                 if path.suffix == ".o" and own in path.parts]
+
+    def headers(self, library: Target) -> list[Path]:
+        if self.uses_ninja:
+            return ninja_headers(self.folder, self.objects(library), *self._ninja_options())
+        rules = (self.folder / self._makefiles(library)).rglob("*.o.d")
+        return [path for rule in rules for path in prerequisites(rule, library.folder)]

@@ -31,7 +31,7 @@ BETWEEN_STRINGS = re.compile(rb'"(?:\s|\n# \d+ [^\n]*)*"')
 UNSEEN_BY_FLAG = re.compile(r"@|-B|-Wa,|-X|-mllvm|-include-pch|-f(profile|auto-profile|module"
                             r"|branch-prob|plugin|pass-plugin|.*list=)|-?-specs|--coverage")
 
-# Every source and header of this command's compilations, even of those that failed, for --watch.
+# Every file that this command's builds have read, even those that failed, for --watch.
 files_read_so_far: set[Path] = set()
 
 
@@ -62,10 +62,10 @@ def _digest(*parts: bytes) -> bytes:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
 
 
-def _files_read(unit: Unit, rule: Path) -> list[Path]:
-    """The prerequisites of the make rule that -MD wrote."""
+def prerequisites(rule: Path, folder: Path) -> list[Path]:
+    """The files in the make rule that -MD wrote, when the compiler ran in `folder`."""
     text = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").partition("\n")[0]
-    return [unit.folder / re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)
+    return [folder / re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)
             for word in re.findall(r"(?:\\ |\S)+", text.partition(": ")[2])]
 
 
@@ -79,7 +79,7 @@ def _inputs(unit: Unit, rule: Path) -> Inputs | None:
     programs = [os.stat(path) for path in map(shutil.which, [*unit.compiler, "as"]) if path]
     dates = repr([(each.st_size, each.st_mtime_ns) for each in programs]).encode()
     try:
-        files = _files_read(unit, rule)
+        files = prerequisites(rule, unit.folder)
         # The files themselves count too, since columns and macros reach the debug information.
         return Inputs(_digest(done.stdout, settings, dates, *map(Path.read_bytes, files)), files)
     except OSError:
@@ -143,7 +143,7 @@ def compile_unit(unit: Unit, out: Path) -> Path:
     finally:
         files_read_so_far.add(unit.folder / unit.source)
         with contextlib.suppress(OSError):  # A compiler that has failed may have left no rule.
-            files_read_so_far.update(_files_read(unit, out.with_suffix(".d")))
+            files_read_so_far.update(prerequisites(out.with_suffix(".d"), unit.folder))
 
 
 def _compile_or_reuse(unit: Unit, out: Path) -> Path:
@@ -172,7 +172,7 @@ def _compile_or_reuse(unit: Unit, out: Path) -> Path:
         inputs = job.result()
     with contextlib.suppress(OSError):  # A full cache, or one being trimmed, stops no run.
         # If a file was saved meanwhile, the compiler may have seen other text than the digest has.
-        if inputs and inputs.files == _files_read(unit, rule) and all(
+        if inputs and inputs.files == prerequisites(rule, unit.folder) and all(
                 path.stat().st_ctime_ns < started for path in inputs.files):
             Entry(source, inputs.digest, warnings, out.read_bytes()).write(slot)
             _trim(slot.parent)

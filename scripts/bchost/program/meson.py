@@ -14,9 +14,10 @@ from typing import Any
 
 from ..base import tools
 from .compiler import Unit
-from .targets import Kind, Target, inside, ninja_inputs, run_build, run_quietly
+from .targets import Kind, Target, inside, ninja_headers, ninja_inputs, run_build, run_quietly
 
 MARK = "meson-info/intro-targets.json"
+BUILD_FILES = "meson-info/intro-buildsystem_files.json"
 KINDS = {"executable": Kind.PROGRAM, "static library": Kind.STATIC, "shared library": Kind.SHARED,
          "shared module": Kind.SHARED}
 LANGUAGES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".s", ".S", ".sx"}
@@ -31,6 +32,7 @@ class Meson:
         run_quietly(self.folder, "ninja", "build.ninja")
         rules = json.loads(os.fsdecode(tools.call("ninja", "-t", "compdb", "-x", cwd=folder)))
         self.rules = {rule["output"]: rule for rule in rules}
+        self.build_files = list(map(Path, json.loads((folder / BUILD_FILES).read_bytes())))
         self.compiled: dict[Target, list[str]] = {}
         self.targets = [self._target(each) for each in json.loads((folder / MARK).read_bytes())]
         # One target may take single objects from another, so each is a target too.
@@ -96,4 +98,7 @@ class Meson:
             run_quietly(self.folder, "ninja", *needed)
 
     def objects(self, library: Target) -> list[Path]:
-        return [self.folder / name for name in self.compiled[library]]
+        return [self.folder / name for name in self.compiled.get(library, [])]
+
+    def headers(self, library: Target) -> list[Path]:
+        return ninja_headers(self.folder, self.objects(library))

@@ -204,8 +204,10 @@ def load(build_dir: Path, name: str | None, flags: Sequence[str], static: bool,
     root = _choose(system, name)
     found = Gatherer(system, root, static)
     built = [each for each in found.whole if each is not root and not _needs_compiling(each)]
-    files_read_so_far.update(unit.source for each in built for unit in each.units)
+    files_read_so_far.update(system.build_files, *([unit.source for unit in each.units]
+                                                   for each in built))
     system.build([*built, *found.generated])
+    files_read_so_far.update(*map(system.headers, built))
     ours = [each for each in found.whole if each not in built or _calls_google_benchmark(each)]
     for each in ours:
         found.take_apart(each)

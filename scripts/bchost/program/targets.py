@@ -36,6 +36,7 @@ class Target:
 
 class BuildSystem(Protocol):
     targets: list[Target]
+    build_files: list[Path]  # Those in which the project describes its targets.
 
     def build(self, targets: Sequence[Target]) -> None:
         """Brings the targets' outputs up to date."""
@@ -45,6 +46,9 @@ class BuildSystem(Protocol):
 
     def objects(self, library: Target) -> list[Path]:
         """The files that the build system compiled from the library's units."""
+
+    def headers(self, library: Target) -> list[Path]:
+        """The files that the compiler read when the build system last built the library."""
 
 
 def inside(folder: Path, path: str | Path) -> Path:
@@ -64,6 +68,13 @@ def run_quietly(folder: Path, name: str, *arguments: str | Path) -> None:
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
     if done.returncode != 0:
         raise BadInput(f"the project's own build in {folder} failed:\n{done.stdout.rstrip()}")
+
+
+def ninja_headers(folder: Path, objects: Sequence[Path], *options: str) -> list[Path]:
+    names = [os.path.relpath(path, folder) for path in objects]
+    listing = tools.call("ninja", *options, "-t", "deps", *names, cwd=folder) if names else b""
+    return [inside(folder, line[4:]) for line in os.fsdecode(listing).splitlines()
+            if line.startswith("    ")]
 
 
 def ninja_inputs(folder: Path, outputs: Sequence[str], *options: str) -> list[str]:
