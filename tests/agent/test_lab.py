@@ -1,30 +1,11 @@
 """`run --lab`, on a labgrid environment of QEMU machines."""
 
-import json
 import shlex
 import shutil
 
 import pytest
 from agent_rig import FINE, FIXED, QUICK, Owner, free_port, network, statuses
-
-from bchost.base import tools
-
-# On a machine without POPCNT, b halts with interrupts off, long before its timeout.
-KERNELS = r"""
-    #include <cpuid.h>
-    BC_BENCH(a) { BC_LOOP { } }
-    BC_BENCH(b) {
-        unsigned eax, ebx, ecx, edx;
-        __cpuid(1, eax, ebx, ecx, edx);
-        if (!(ecx & bit_POPCNT))
-            __asm__ volatile("cli; hlt");
-        BC_LOOP { }
-    }
-    BC_BENCH(c) { BC_LOOP { } }"""
-
-
-def service(port):
-    return {"NetworkService": {"address": "127.0.0.1", "port": port, "username": ""}}
+from lab_rig import KERNELS, NOTICE_HANGS, service, write_lab
 
 
 def qemu_target(stick, cpu):
@@ -37,12 +18,6 @@ def qemu_target(stick, cpu):
         "extra_args": shlex.join(extra)}}}
 
 
-def write_lab(owner, **targets):
-    (owner.folder / "lab.yaml").write_text(json.dumps({
-        "targets": targets, "images": {"ovmf": "/usr/share/ovmf/OVMF.fd"},
-        "tools": {"qemu": tools.find("qemu-system-x86_64")}}))
-
-
 @pytest.mark.slow
 def test_a_hung_target_is_power_cycled_and_a_dead_one_stops_no_other(tmp_path):
     owner = Owner(tmp_path)
@@ -52,8 +27,7 @@ def test_a_hung_target_is_power_cycled_and_a_dead_one_stops_no_other(tmp_path):
               hangs=qemu_target(shutil.copy(stick, tmp_path / "copy.img"), "max,-popcnt"),
               dead={"resources": service(free_port()), "drivers": broken_switch})
     done = owner.call("run", owner.source(KERNELS), "--lab", "lab.yaml", "-o", "out", *QUICK,
-                      "--set", "events=instructions", "--set", "steps=1000",
-                      "--set", "timeout=1000", "--patience", "8")
+                      *NOTICE_HANGS)
     assert statuses(owner.out / "sound") == [("a", "ok"), ("b", "ok"), ("c", "ok")]
     assert statuses(owner.out / "hangs") == [("a", "ok"), ("b", "crashed"), ("c", "ok")]
     assert done.returncode == 3 and "hangs: the agent does not answer; switching" in done.stderr
