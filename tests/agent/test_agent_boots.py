@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
 # How three kinds of block in edk2's pool begin, after their header of 24 bytes.
 OPEN_PROTOCOL_ENTRY = b"podl"
-FOLDER_ENTRY = b"fatr"
+FOLDER_ENTRY = b"fate"
 ARP_ENTRY = rb"\x18\0\0\0..\x01\0\0\x08\x06\x04"
 # QEMU starts this for each connection, with the connection as its standard input and output.
 WEB_SERVER = r"""#!/usr/bin/python3

@@ -20,6 +20,18 @@ def until_it_waits(process):
     return said
 
 
+def watching(stack, owner, *arguments):
+    process = stack.enter_context(owner.start(
+        "run", *arguments, "--watch", "-o", "out", *QUICK, "--events", "instructions",
+        "--set", "steps=1000", stderr=subprocess.STDOUT,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)))
+    limit = threading.Timer(300, process.kill)
+    limit.start()
+    stack.callback(limit.cancel)
+    stack.callback(process.kill)
+    return process
+
+
 @pytest.mark.parametrize("on", ["linux", *(pytest.param(on, marks=pytest.mark.slow)
                                            for on in ("qemu", "agent"))])
 def test_each_save_of_a_header_gives_a_run_and_its_change(tmp_path, on):
@@ -30,14 +42,7 @@ def test_each_save_of_a_header_gives_a_run_and_its_change(tmp_path, on):
         if on == "agent":
             agent = stack.enter_context(booted(owner.make_stick(*FIXED), cores=1))
             where = ["--on", agent.address, *PATIENT]
-        process = stack.enter_context(owner.start(
-            "run", owner.source(SOURCE), "--watch", *where, "-o", "out", *QUICK,
-            "--events", "instructions", "--set", "steps=1000", stderr=subprocess.STDOUT,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)))
-        limit = threading.Timer(300, process.kill)
-        limit.start()
-        stack.callback(limit.cancel)
-        stack.callback(process.kill)
+        process = watching(stack, owner, owner.source(SOURCE), *where)
         assert "did not compile" in until_it_waits(process)
 
         header.write_text('#define BODY "nop"\n')
@@ -52,3 +57,38 @@ def test_each_save_of_a_header_gives_a_run_and_its_change(tmp_path, on):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     assert (owner.out / "earlier/0001/results.jsonl").exists()
+
+
+PROJECT = {
+    "CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.20)
+        project(p C)
+        add_custom_target(stamp COMMAND touch stamp.h BYPRODUCTS stamp.h)
+        add_library(value value.c)
+        add_dependencies(value stamp)
+        target_include_directories(value PRIVATE ${PROJECT_BINARY_DIR})
+        add_executable(kernels k.c)
+        target_link_libraries(kernels value)""",
+    "k.c": "#include <barecycle.h>\nint value(void);\n"
+           "BC_BENCH(k) { BC_LOOP { } BC_CHECK(value() == 1); }\n",
+    "value.c": '#include "stamp.h"\n#include "value.h"\nint value(void) { return VALUE; }\n',
+    "value.h": "#define VALUE 1\n",
+}
+
+
+@pytest.mark.slow
+def test_a_librarys_header_counts_as_a_save_and_one_that_each_build_writes_does_not(tmp_path):
+    for name, text in PROJECT.items():
+        (tmp_path / name).write_text(text)
+    subprocess.run(["cmake", "-B", "build"], cwd=tmp_path, check=True)
+    with contextlib.ExitStack() as stack:
+        process = watching(stack, Owner(tmp_path), "--build-dir", "build", "--target", "kernels",
+                           "--on", "linux")
+        assert until_it_waits(process).count("1 ok") == 1
+        (tmp_path / "value.h").write_text("#define VALUE 2\n")
+        assert "1 failed" in until_it_waits(process)
+
+
+def test_a_build_folder_that_cannot_be_read_ends_the_watch(tmp_path):
+    done = Owner(tmp_path).call("run", "--build-dir", "typo", "--target", "bench", "--watch")
+    assert done.returncode == 2 and "not a configured build" in done.stderr

@@ -48,6 +48,9 @@ def _wait_for_save(args: argparse.Namespace, before: dict[Path, Stamp], started_
     # A header that the last run was the first to read has no earlier stamp, only its time.
     before = {path: stamp for path, stamp in now.items()
               if stamp is None or stamp[0] < started_ns} | before
+    if args.build_dir:  # What the project's own build has just generated is no save.
+        generated = args.build_dir.resolve()
+        before |= {path: now[path] for path in now if path.resolve().is_relative_to(generated)}
     if now == before:
         print("Waiting for a save. Ctrl-C ends.", file=sys.stderr)
     while now == before:
@@ -85,7 +88,7 @@ def _run_and_compare(args: argparse.Namespace, run_once: RunOnce, previous: Path
 
 def run_at_each_save(args: argparse.Namespace, run_once: RunOnce) -> int:
     """Ends only with a signal. A run that goes wrong is reported, and the next save tries again."""
-    if not args.sources and not args.plan and not vars(args).get("build_dir"):
+    if not args.sources and not args.plan and not args.build_dir:
         raise BadInput("--watch needs a source or a plan to watch")
     if args.plan and not args.plan.is_file():
         raise BadInput(f"--watch reads the plan again for each run, and {args.plan} is not a file")
@@ -97,6 +100,8 @@ def run_at_each_save(args: argparse.Namespace, run_once: RunOnce) -> int:
             try:
                 _run_and_compare(args, run_once, Path(scratch, "previous"))
             except (BadInput, Unfinished, FileNotFoundError) as error:
+                if args.build_dir and not compiler.files_read_so_far:
+                    raise  # The project could not be read, so no save would be noticed.
                 complain(str(error))
             _wait_for_save(args, before, started_ns)
             print(file=sys.stderr)
