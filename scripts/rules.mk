@@ -5,7 +5,10 @@
 # Someone who only wants to run or install is spared the packages for tests and linters.
 PACKAGE_LISTS := $(wildcard scripts/packages/*.txt)
 ifeq ($(filter-out run install deb dist,$(or $(MAKECMDGOALS),run)),)
-PACKAGE_LISTS := $(filter-out %/test.txt %/lint.txt,$(PACKAGE_LISTS))
+PACKAGE_LISTS := $(filter-out %/test.txt,$(PACKAGE_LISTS))
+endif
+ifeq ($(filter-out run install deb dist test,$(or $(MAKECMDGOALS),run)),)
+PACKAGE_LISTS := $(filter-out %/test-slow.txt %/lint.txt,$(PACKAGE_LISTS))
 endif
 ifeq ($(MAKECMDGOALS),run)
 PACKAGE_LISTS := $(filter-out %/views.txt,$(PACKAGE_LISTS))

@@ -20,7 +20,7 @@ LINKED = [
 ]
 
 # Needed to build or check barecycle, but not to use it.
-NOT_AT_RUN_TIME = {"build", "test", "lint"}
+NOT_AT_RUN_TIME = {"build", "test", "test-slow", "lint"}
 
 
 def notices() -> str:

@@ -38,6 +38,7 @@ def test_a_hung_target_is_power_cycled_and_a_dead_one_stops_no_other(tmp_path):
     assert "b: instructions" in page and "dead: " in page and "false" in page
 
 
+@pytest.mark.slow
 def test_a_target_that_never_answers_is_cycled_once_and_given_up(tmp_path):
     owner = Owner(tmp_path)
     owner.call("agent", "--efi", "agent.efi")

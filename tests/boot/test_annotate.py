@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 # `heavy` has 1 + 2 * 300 + 1 instructions, and each `light` has its number of NOPs and a return.
 LIGHTS = range(20, 40)
 MANY_FUNCTIONS = "".join(
@@ -24,6 +26,7 @@ def table(listing):
             in re.findall(r"^ *([\d.]+)[\d.% ]*  (.*?)(?: \(\S+\))?$", rows, re.M)}
 
 
+@pytest.mark.slow
 def test_each_total_agrees_with_the_limit_that_is_named(root, run, barecycle):
     folder = run(root / "tests/fixtures/chains.c", "--set", "rounds=1", on="linux").folder
     for kernel, cycles, limit in [("via_global", 9, "a dependency chain through memory"),
@@ -37,6 +40,7 @@ def test_each_total_agrees_with_the_limit_that_is_named(root, run, barecycle):
         assert (f"chain ({cycles} cycles" in text) == ("chain" in limit)
 
 
+@pytest.mark.slow
 def test_a_program_is_summed_up_by_function_and_its_hot_code_is_listed(run, barecycle):
     outcome = run(MANY_FUNCTIONS, "--set", "rounds=1")
     total = outcome.records.result("many")["metrics"]["instructions"]["value"]
@@ -63,6 +67,7 @@ def test_a_program_is_summed_up_by_function_and_its_hot_code_is_listed(run, bare
         == {f"light{n}": n + 1 for n in LIGHTS}
 
 
+@pytest.mark.slow
 def test_samples_in_a_shared_library_go_to_its_functions(run, barecycle, tmp_path):
     (tmp_path / "work.c").write_text("""
         __attribute__((noinline)) static long inner(long x)

@@ -107,6 +107,7 @@ def test_the_end_of_every_allocation_is_guarded(run, on):
     assert [result["status"] for result in done.records.results] == ["fault"] * 6
 
 
+@pytest.mark.slow
 def test_the_page_size_that_was_really_used_is_recorded(run):
     source = '''
         BC_BENCH(one) { char *p = bc_alloc(bc, 1 << 20, 0); BC_LOOP { BC_TOUCH(p); } }
@@ -150,6 +151,7 @@ def test_a_stray_nmi_costs_one_sample(run):
     assert result["status"] == "ok" and result["dropped"] == {"smi": None, "nmi": 3}
 
 
+@pytest.mark.slow
 def test_without_an_hpet_the_timer_still_ends_a_hang_and_the_run_says_what_is_missing(
         make_image, boot):
     stick = make_image('BC_ASM(spin, 1, "", "1: jmp 1b");', "--set", "timeout=0.2")

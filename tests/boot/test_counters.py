@@ -48,8 +48,8 @@ def counters_of(records):
 
 
 @pytest.mark.parametrize("profile", [
-    "skylake", "zen3", "zen4",
-    *(pytest.param(name, marks=slow) for name in ("core2", "nehalem", "k10", "bulldozer"))])
+    "skylake", "zen4",
+    *(pytest.param(name, marks=slow) for name in ("core2", "nehalem", "k10", "bulldozer", "zen3"))])
 def test_counts_are_exact_and_every_register_is_left_as_found(measure, profile):
     machine = ModelledMachine(profile)
     records = measure(machine, "events = cycles, instructions, r01c7")
@@ -63,6 +63,7 @@ def test_counts_are_exact_and_every_register_is_left_as_found(measure, profile):
     assert records[0]["clock"]["doubtful"] == (profile == "nehalem")
 
 
+@slow
 def test_at_most_29_instructions_lie_between_two_reads_of_a_counter(measure):
     machine = ModelledMachine("skylake")
     source = 'BC_ASM(empty, 1, "", "", BC_ITERATIONS(1));'
@@ -73,8 +74,8 @@ def test_at_most_29_instructions_lie_between_two_reads_of_a_counter(measure):
         assert 3 <= after - before - 1 <= 29
 
 
-@pytest.mark.parametrize("profile", ["alderlake-p", pytest.param("lunarlake-e", marks=slow),
-                                     pytest.param("zen5", marks=slow)])
+@slow
+@pytest.mark.parametrize("profile", ["alderlake-p", "lunarlake-e", "zen5"])
 def test_twelve_portable_events_are_counted(measure, profile):
     machine = ModelledMachine(profile)
     expected = {"instructions": 1, "cycles": 3, "ref-cycles": TICKS_PER_INSTRUCTION}
@@ -86,10 +87,9 @@ def test_twelve_portable_events_are_counted(measure, profile):
     assert machine.complaints() == []
 
 
+@slow
 @pytest.mark.parametrize("cpu, cores, used", [
-    ("each-kind", 2, [0, 1]),
-    pytest.param("each-kind", 3, [0, 1], marks=slow),
-    pytest.param("all", 3, [0, 1, 2], marks=slow)])
+    ("each-kind", 2, [0, 1]), ("each-kind", 3, [0, 1]), ("all", 3, [0, 1, 2])])
 def test_each_core_of_a_hybrid_is_probed_for_itself(measure, cpu, cores, used):
     machine = ModelledMachine("alderlake-p", *["alderlake-e"] * (cores - 1))
     records = measure(machine, f"cpu = {cpu}\nevents = dtlb-misses", "--cores", cores)
@@ -165,6 +165,7 @@ def test_energy_that_no_sample_gives_without_an_smi_says_so(measure):
     assert "SMI" in metrics["energy-package"]["reason"]
 
 
+@slow
 def test_a_hot_core_and_clocks_that_disagree_are_each_warned_of_once(run):
     machine = ModelledMachine("icelake")
     machine.core.set_tsc_hz(2 * TSC_HZ)  # The timers still say 1 GHz.
@@ -202,6 +203,7 @@ def test_controls_are_applied_recorded_and_undone(measure, profile, prefetch, fr
     assert machine.complaints() == []
 
 
+@slow
 def test_broken_and_borrowed_counters_are_named_and_the_others_work(measure):
     machine = ModelledMachine("icelake")
     machine.core.poke(0x38f, 0)
@@ -249,8 +251,8 @@ def test_a_kernel_that_goes_wrong_while_counted_leaves_every_register_as_found(r
     assert machine.complaints() == []
 
 
-@pytest.mark.parametrize("profile, cpu", [("skylake", 0), pytest.param("zen4", 1, marks=slow),
-                                          pytest.param("zen3", 0, marks=slow)])
+@slow
+@pytest.mark.parametrize("profile, cpu", [("skylake", 0), ("zen4", 1), ("zen3", 0)])
 def test_a_profile_is_driven_by_counter_overflow(measure, profile, cpu):
     machine = ModelledMachine(profile)
     # The harness interrupts by its own clock, so the loop is long. It has a page to itself, since

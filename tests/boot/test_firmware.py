@@ -27,6 +27,7 @@ def behind(make_image):
     return call
 
 
+@slow
 def test_a_run_needs_neither_other_cores_nor_a_display_nor_acpi(behind, boot):
     stick = behind("no-mp-services", "no-display", "no-acpi", after="exit")
     words = said(boot(stick))
@@ -60,6 +61,7 @@ def test_without_a_writable_volume_the_record_is_shown(behind, boot, quirk):
     assert machine.records().statuses == {"fine": "ok"}
 
 
+@slow
 def test_a_tick_on_the_hpet_survives_a_run_on_another_core(behind, boot):
     words = said(boot(behind("hpet-tick", source=LONG, cpu=1, samples=1, steps=0)))
     assert "the HPET still runs" in words and "the HPET was stopped" not in words
@@ -92,6 +94,7 @@ def test_a_large_record_counts_as_a_boot_although_large_reads_fail(behind, boot)
     assert "has had all its boots" in said(boot(stick))
 
 
+@slow
 def test_there_is_no_reboot_after_a_run_that_does_not_read_back(behind, boot):
     words = said(boot(behind("unreadable-records", after="reboot")))
     assert "does not read back" in words and "firmware: restart" not in words
@@ -160,6 +163,7 @@ def test_a_core_that_does_not_come_back_costs_one_case(behind, boot):
     assert "did not come back" in records.result("a")["reason"]
 
 
+@slow
 def test_the_8259_is_masked_while_a_kernel_runs(behind, boot):
     machine = boot(behind("8259", after="exit", source='''
         BC_BENCH(masked) {

@@ -98,6 +98,7 @@ def check_loops(records):
         "reports_nonsense": ("failed", "bc_report: 'ratio' is nan, which is not a finite number")}
 
 
+@pytest.mark.slow
 def test_loops_are_counted_and_report_their_figures_in_the_image(barecycle, run):
     outcome = run(SUITES / "loops.cpp", "--set", "rounds=3")
     check_loops(outcome.records)
@@ -200,6 +201,7 @@ def test_a_costly_set_up_is_repeated_less_often(run):
     assert len(result["metrics"]["ns"]["rounds"]) == 6
 
 
+@pytest.mark.slow
 def test_a_case_that_only_the_target_registers_is_named(run):
     done = run(HEADER + LOOP + """
         int main() {

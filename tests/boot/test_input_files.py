@@ -87,6 +87,7 @@ READERS = r'''
     }'''
 
 
+@pytest.mark.slow
 def test_kernels_read_the_same_files_on_every_platform(run, tmp_path):
     for folder in "in/deep", "in/void", "many":
         (tmp_path / folder).mkdir(parents=True)

@@ -132,6 +132,7 @@ def test_a_fault_before_the_kernel_starts_says_so(run, on):
         "before the kernel started: invalid opcode"] * 2
 
 
+@pytest.mark.slow
 @both
 def test_rust_runs_with_its_library_and_a_panic_gives_its_message(run, root, tmp_path, on):
     subprocess.run([RUSTC, "-O", "--edition=2021", "--crate-type=staticlib", "-o", "librs.a",

@@ -47,6 +47,7 @@ def test_stepping_counts_exactly(run, on):
                       "inner_loop": 6, "no_stack": 1}
 
 
+@pytest.mark.slow
 def test_a_count_is_exact_right_up_to_the_step_budget(run, refusing_qemu):
     done = run('''
         BC_BENCH(fits) { BC_LOOP { __asm__ volatile(".rept 998; nop; .endr"); } }
@@ -64,6 +65,7 @@ def test_a_kernel_that_stops_the_stepping_gets_no_count_rather_than_a_wrong_one(
     assert {"linux": "cleared the trap flag", "qemu": "in RFLAGS"}[on] in metric["reason"]
 
 
+@pytest.mark.slow
 def test_under_icount_the_difference_removes_the_harness(make_image, boot):
     stick = make_image('''
         BC_BENCH(loop) { BC_LOOP { __asm__ volatile(".rept 8; nop; .endr"); } }
@@ -117,6 +119,7 @@ def test_a_core_that_does_not_exist_is_an_error(run, on):
     assert not done.records
 
 
+@pytest.mark.slow
 def test_a_core_without_xsave_runs_plain_code_and_skips_avx(make_image, boot):
     stick = make_image(OWN_APIC_ID + 'BC_ASM(plain, 1, "", "addps xmm0, xmm1");', *QUICK)
     records = boot(stick, hardware=("-cpu", "core2duo")).finish()
@@ -216,6 +219,7 @@ def test_a_loop_whose_work_was_optimised_away_is_flagged(run):
     assert "BC_KEEP" in " ".join(done.records.result("dropped")["warnings"])
 
 
+@pytest.mark.slow
 def test_on_linux_an_entry_does_not_grow_with_the_plan(run):
     done = run('''
         #include <stdio.h>
@@ -229,6 +233,7 @@ def test_on_linux_an_entry_does_not_grow_with_the_plan(run):
     assert len(pages) == 2000 and pages[-1] - pages[0] < 100
 
 
+@pytest.mark.slow
 def test_the_timer_profile_lands_in_the_loop(run):
     done = run('BC_ASM(slow, 4, "", "mov ecx, 300; 1: loop 1b");', "--set", "profile=yes", *QUICK)
     code = done.records.result("slow")["code"]

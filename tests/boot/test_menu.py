@@ -52,6 +52,7 @@ def test_keys_drive_the_menu_to_a_finished_run(make_image, boot):
     assert {(result["kernel"], result["cpu"]) for result in results} == {("beta", 1), ("gamma", 1)}
 
 
+@pytest.mark.slow
 def test_with_no_plan_the_stick_starts_by_itself(make_image, boot):
     stick = make_image(KERNELS, unattended=False)
     assert disk.PLAN_FILE not in stick.names()
@@ -75,6 +76,7 @@ def test_esc_stops_between_cases_and_leaves_a_valid_run(make_image, boot, barecy
     assert "alpha" in barecycle("show", stick.path).stdout
 
 
+@pytest.mark.slow
 def test_a_run_chosen_in_the_menu_is_finished_after_a_reset(make_image, boot):
     stick = make_image(KERNELS + 'BC_ASM(bang, 1, "", "lidt [r14]; ud2");', unattended=False)
     person = Person(boot(stick))
@@ -87,6 +89,7 @@ def test_a_run_chosen_in_the_menu_is_finished_after_a_reset(make_image, boot):
     assert stick.records().statuses == {"bang": "crashed", "beta": "ok"}
 
 
+@pytest.mark.slow
 def test_three_boots_leave_three_runs_and_then_hand_over(make_image, boot):
     stick = make_image(KERNELS, "--select", "alpha", "--set", "after=reboot", "--set", "boots=3")
     for number in 1, 2, 3:

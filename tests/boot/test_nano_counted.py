@@ -64,7 +64,8 @@ def blocks(lines):
     return [block.split("\n")[1:] for block in "\n".join(lines).split("\n\n")]
 
 
-@pytest.mark.parametrize("sampling", [FEW_READS, pytest.param([], marks=slow)])
+@slow
+@pytest.mark.parametrize("sampling", [FEW_READS, []])
 def test_every_event_comes_at_the_models_rate_in_file_order(nano, sampling):
     machine = ModelledMachine("skylake")
     lines = nano(machine, *TWO_ADDS, "-config", "events", *sampling, events=config(SKYLAKE))
@@ -72,6 +73,7 @@ def test_every_event_comes_at_the_models_rate_in_file_order(nano, sampling):
     assert lines == expected(machine, SKYLAKE, 2)
 
 
+@slow
 def test_a_pointer_chase_and_a_payload_without_a_stack_are_counted_too(nano):
     machine = ModelledMachine("skylake")
     events = dict(itertools.islice(SKYLAKE.items(), 3))
@@ -89,7 +91,7 @@ def test_a_pointer_chase_and_a_payload_without_a_stack_are_counted_too(nano):
 @pytest.mark.parametrize("profile, lines", [
     ("icelake", [f"RDTSC: {TICKS}", "Instructions retired: 2.00", "Core cycles: 6.00",
                  f"Reference cycles: {TICKS}"]),
-    ("zen4", [f"RDTSC: {TICKS}", f"MPERF: {TICKS}", "APERF: 6.00"])])
+    pytest.param("zen4", [f"RDTSC: {TICKS}", f"MPERF: {TICKS}", "APERF: 6.00"], marks=slow)])
 def test_each_vendor_has_its_fixed_lines_and_every_counter_is_used(nano, record, profile, lines):
     machine = ModelledMachine(profile)
     on_amd = profile == "zen4"  # Intel's three fixed events take three of its six.
@@ -101,6 +103,7 @@ def test_each_vendor_has_its_fixed_lines_and_every_counter_is_used(nano, record,
     assert record().result("nano")["method"]["passes"] == 1
 
 
+@slow
 def test_what_the_core_cannot_count_is_absent_with_its_reason(nano):
     lines = nano(ModelledMachine("lunarlake-e"), *TWO_ADDS, "-config", "events", *FEW_READS,
                  "-remove_empty_events", events="C0.00.CTR=9 NINTH\n1C0.00 AMD\n00.06.CTR=37 FE\n")
@@ -109,6 +112,7 @@ def test_what_the_core_cannot_count_is_absent_with_its_reason(nano):
     assert float(lines[2].removeprefix("FE: ")) > 0
 
 
+@slow
 def test_no_mem_leaves_out_what_lies_between_the_markers(nano):
     machine = ModelledMachine("skylake")
     rows = rows_of(["-asm", ""], TWO_ADDS, ["-asm", f"{PAUSE} {RESUME}"],
@@ -124,6 +128,7 @@ def test_no_mem_leaves_out_what_lies_between_the_markers(nano):
     assert after - before - 1 == markers + 1  # Two NOPs, and the reads without one RDPMC.
 
 
+@slow
 def test_msr_writes_hold_for_their_own_line_and_are_undone(nano, record):
     machine = ModelledMachine("skylake")
     counter = "msr_186=0.msr_c1=0.msr_38f=1.msr_186={:#x} msr_c1 {}\n"

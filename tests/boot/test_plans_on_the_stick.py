@@ -37,6 +37,7 @@ def test_a_plan_that_notepad_named_is_pointed_out(make_image, boot):
     boot(stick).expect("plan.ini.txt is ignored")
 
 
+@pytest.mark.slow
 def test_the_sample_plan_runs_its_two_jobs(run, root):
     done = run(None, "--plan", root / "bench/examples/plan.ini")
     assert [(result["job"], result["kernel"], result["params"].get("bytes"), result["status"])

@@ -28,6 +28,7 @@ def test_a_full_boot_ends_with_the_table_and_the_files(run, tmp_path):
     assert b"BdsDxe: starting" in serial and RESUMED not in serial
 
 
+@pytest.mark.slow
 def test_a_second_boot_adds_a_run_and_leaves_the_first(make_image, boot):
     stick = make_image(FINE, *QUICK)
     boot(stick).finish()
@@ -38,6 +39,7 @@ def test_a_second_boot_adds_a_run_and_leaves_the_first(make_image, boot):
     assert stick.records(2)[0]["run"].startswith("0002")
 
 
+@pytest.mark.slow
 def test_run_reboots_after_each_reset_and_finishes_the_run(run):
     outcome = run(r"""
         static void reset(void) { __asm__ volatile("outb %%al, %%dx" :: "a"(6), "d"(0xcf9)); }
@@ -94,6 +96,7 @@ def test_qemus_complaint_about_its_arguments_is_passed_on(run):
     assert outcome.returncode == 2 and "nonesuch" in outcome.stderr
 
 
+@pytest.mark.slow
 def test_the_default_machine_has_room_for_two_large_buffers(run):
     outcome = run("BC_BENCH(big, BC_ONCE) { bc_alloc(bc, 256 << 20, 0); bc_alloc(bc, 256 << 20, 0);"
                   " BC_LOOP { } }", *QUICK, "--events", "none", "--set", "timeout=60")

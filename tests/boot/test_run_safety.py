@@ -119,6 +119,7 @@ def test_repeat_makes_one_side_for_compare_and_never_mixes_with_an_earlier_one(
     assert len(results.load_all(tmp_path / "out" / "earlier" / "0001")[0]) == 3
 
 
+@pytest.mark.slow
 def test_an_image_with_a_menu_is_tried_and_stays_as_it_was(make_image, barecycle, tmp_path):
     stick = make_image(FINE + "BC_BENCH(other) { BC_LOOP { } }", *QUICK, unattended=False,
                        plan="menu = 600\nselect = fine\n")

@@ -5,8 +5,9 @@ import subprocess
 import pytest
 
 both = pytest.mark.parametrize("on", ["qemu", "linux"])
-compilers = pytest.mark.parametrize(
-    "env", [{"CC": "gcc", "CXX": "g++"}, {"CC": "clang", "CXX": "clang++"}], ids=["gcc", "clang"])
+compilers = pytest.mark.parametrize("env", [
+    pytest.param({"CC": "gcc", "CXX": "g++"}, id="gcc"),
+    pytest.param({"CC": "clang", "CXX": "clang++"}, id="clang", marks=pytest.mark.slow)])
 QUICK = ("--set", "rounds=2", "--set", "steps=20000")
 HARDENED = ("--cflags=-fstack-protector-all -D_FORTIFY_SOURCE=2 -fcf-protection=full "
             "-fstack-clash-protection")

@@ -50,7 +50,7 @@ def test_a_healthy_machine_passes(selftest, profile):
     (general(2), Counter.DEAD, "general 2: it never moves"),
     pytest.param(general(3), Counter.MISCOUNTS, "general 3: it miscounts", marks=slow),
     # These two move, so they pass the probe at boot.
-    (fixed(1), Counter.MISCOUNTS, "cycles@fixed1 is"),
+    pytest.param(fixed(1), Counter.MISCOUNTS, "cycles@fixed1 is", marks=slow),
     pytest.param(fixed(2), Counter.MISCOUNTS, "ref-cycles@fixed2 is", marks=slow)])
 def test_a_dead_or_miscounting_counter_fails_by_name(selftest, counter, defect, named):
     machine = healthy("skylake")

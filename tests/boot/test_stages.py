@@ -22,6 +22,7 @@ def stages_in(words):
     return list(dict.fromkeys(re.findall(r"barecycle: stage '(\w+)'", words)))
 
 
+@slow
 def test_a_fault_is_shown_saved_explained_and_avoided_next_time(make_image, boot, barecycle,
                                                                 tmp_path):
     stick = misbehave(make_image(FINE, *ONE_ROUND), "bad-hpet")

@@ -31,6 +31,7 @@ def check_file_system(stick, tmp_path):
     assert check.returncode == 0, check.stdout
 
 
+@pytest.mark.slow
 def test_a_full_boot_leaves_a_clean_file_system_and_no_padding(make_image, boot, tmp_path):
     stick = make_image(KERNEL, *QUICK)
     seen = boot(stick, cold=True).finish()
@@ -59,6 +60,7 @@ def test_jq_reads_an_unfinished_record(make_image, boot):
         b"run", b"begin", b"result", b"begin"]
 
 
+@pytest.mark.slow
 def test_a_torn_line_is_wiped_when_the_run_is_taken_up(make_image, boot):
     stick = make_image('''
         BC_ASM(a, 1, "", "nop");
@@ -84,7 +86,7 @@ def test_another_plan_does_not_take_up_an_unfinished_run(make_image, boot):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1] + [pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 20)])
+    "seed", [0] + [pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20)])
 def test_a_power_cut_loses_nothing_that_was_seen(make_image, boot, seed):
     choose = random.Random(seed)
     stick = make_image(KERNEL, *QUICK)
@@ -123,6 +125,7 @@ def assert_reached_screen_and_log(machine, cause, barecycle, tmp_path, cases=CAS
     return text
 
 
+@pytest.mark.slow
 def test_a_read_only_stick_is_named_before_measuring(make_image, boot, barecycle, tmp_path):
     stick = make_image(KERNEL, *QUICK)
     text = assert_reached_screen_and_log(boot(stick, cold=True, read_only=True),
@@ -153,6 +156,7 @@ def test_a_pulled_stick_is_named_and_no_other_volume_is_written(make_image, boot
     assert b"pulled" in machine.serial and other.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_without_a_screen_the_serial_log_is_the_whole_record(make_image, boot):
     stick = make_image(KERNEL, *QUICK)
     seen = boot(stick, display=False).finish()

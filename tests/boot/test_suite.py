@@ -29,6 +29,7 @@ def test_every_kernel_passes_its_check_on_linux_or_says_what_it_needs(run):
         **dict.fromkeys(PRIVILEGED | {"clock_rdpmc"}, "it needs ring 0")}
 
 
+@pytest.mark.slow
 def test_every_kernel_passes_its_check_in_ring_0(run):
     outcome = run(None, *EVERYTHING)
     assert outcome.returncode == 0

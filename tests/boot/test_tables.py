@@ -24,6 +24,7 @@ def test_the_tours_table_is_the_golden_file(root, barecycle):
     assert barecycle("show", root / TOUR).stdout == (root / TOUR / "table.txt").read_text()
 
 
+@pytest.mark.slow
 def test_the_live_tour_fits_40_lines_of_80_columns_with_a_count_in_every_row(run):
     outcome = run()
     assert outcome.returncode == 0

@@ -75,6 +75,7 @@ def test_a_body_runs_on_each_core_and_any_thread_may_fail(run, on, cores):
         assert result["metrics"]["instructions"]["value"] == 3 and "threads" not in result
 
 
+@SLOW
 @pytest.mark.parametrize("on, cores", MACHINES)
 def test_ordinary_threads_get_cores_of_their_own(run, on, cores):
     records = measure(run, ORDINARY, on, cores, f"""
@@ -109,7 +110,8 @@ def test_ordinary_threads_get_cores_of_their_own(run, on, cores):
         else "thread 1 was still running after 1 s")
 
 
-@pytest.mark.parametrize("on, cores", [LINUX, pytest.param("qemu", 2, marks=SLOW)])
+@SLOW
+@pytest.mark.parametrize("on, cores", [LINUX, ("qemu", 2)])
 def test_google_benchmarks_threads_get_cores(run, on, cores):
     records = measure(run, SOURCES.parent / "gbench" / "threads.cpp", on, cores, "").records
     two = records.result("shared/threads:2")
@@ -122,6 +124,7 @@ def test_google_benchmarks_threads_get_cores(run, on, cores):
     assert records.result("gives_up/threads:2")["reason"] == "thread 1: no luck"
 
 
+@SLOW
 def test_the_built_in_kernels_pass_their_checks(run):
     records = measure(run, None, "qemu", 2, "select = cores\nsweep.bytes = 64K").records
 

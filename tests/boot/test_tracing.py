@@ -66,8 +66,8 @@ def events_of(outcome, kernel):
             in outcome.records.result(kernel)["trace"]["events"].items()}
 
 
-@pytest.mark.parametrize("profile", ["skylake", pytest.param("nehalem", marks=slow),
-                                     pytest.param("lunarlake-p", marks=slow)])
+@slow
+@pytest.mark.parametrize("profile", ["skylake", "nehalem", "lunarlake-p"])
 def test_a_trace_has_each_event_in_each_cycle(run, barecycle, profile):
     machine = ModelledMachine(profile)
     with machine:

@@ -33,13 +33,12 @@ def metered(result):
     return {key: metric["value"] for key, metric in result["metrics"].items() if "idle" in metric}
 
 
+@slow
 @pytest.mark.parametrize("board, expected, scope", [
-    ("alderlake", DRAM, "socket"),
-    *(pytest.param(*row, marks=slow) for row in [
-        ("skylake", DRAM, "socket"), ("tigerlake-u", DRAM, "socket"),
-        ("skylake-sp", DRAM, "machine"), ("icelake-sp", DRAM, "machine"),
-        ("sapphirerapids", DRAM, "machine"), ("graniterapids", DRAM, "machine"),
-        ("zen1", FABRIC, "die"), ("milan", FABRIC, "socket"), ("zen4", DRAM | L3, "socket")])])
+    ("alderlake", DRAM, "socket"), ("skylake", DRAM, "socket"), ("tigerlake-u", DRAM, "socket"),
+    ("skylake-sp", DRAM, "machine"), ("icelake-sp", DRAM, "machine"),
+    ("sapphirerapids", DRAM, "machine"), ("graniterapids", DRAM, "machine"),
+    ("zen1", FABRIC, "die"), ("milan", FABRIC, "socket"), ("zen4", DRAM | L3, "socket")])
 def test_each_layout_gives_exact_traffic_and_is_left_as_found(measure, board, expected, scope):
     machine = ModelledMachine(board=board)
     outcome = measure(machine, TWO_ADDS, EVENTS)
@@ -114,11 +113,12 @@ def test_no_device_is_touched_unless_it_is_needed_and_allowed(measure, source, p
         assert records[0]["displays"][0]["gpu"] == {"reason": "the stage 'gpu' is skipped"}
 
 
+@slow
 @pytest.mark.parametrize("identity, levels, rates, words", [
     ((0x8086, 0x1912, 0), {"lowest_mhz": 300, "highest_mhz": 1150, "actual_mhz": 350},
      {"asleep": 0.75, "watts": 2, "bytes_per_second": 512e6}, "at 350 MHz"),
-    pytest.param((0x10de, 0x1b80, 0x134), {"celsius": 47}, {"timer_mhz": 100}, "47 C", marks=slow),
-    pytest.param((0x1002, 0x73bf, 0), {}, {"timer_mhz": 100}, "timer at", marks=slow)])
+    ((0x10de, 0x1b80, 0x134), {"celsius": 47}, {"timer_mhz": 100}, "47 C"),
+    ((0x1002, 0x73bf, 0), {}, {"timer_mhz": 100}, "timer at")])
 def test_a_gpu_is_read_beside_a_frame_buffer_kernel(measure, identity, levels, rates, words):
     """The image times these rates with QEMU's clock, which also runs during each stop. So they
     fall short of the model's, by one factor for all."""

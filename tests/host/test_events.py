@@ -55,6 +55,7 @@ def names_in(done):
     return [line.split()[0] for line in done.stdout.splitlines()]
 
 
+@pytest.mark.slow
 def test_linux_event_files_reach_the_right_processors(tmp_path, linux_data):
     rig = Rig(tmp_path, [linux_data])
     zen5 = rig.program(ZEN_5, ["de_stall:smt", "l3_lookup"])

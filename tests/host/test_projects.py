@@ -143,9 +143,10 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system, vendored, on", [
-    ("make", True, "qemu"), slow("ninja", False, "linux"), slow("several", False, "linux"),
-    slow("meson", True, "linux"), slow("meson", False, "qemu")])
+    ("make", True, "qemu"), ("ninja", False, "linux"), ("several", False, "linux"),
+    ("meson", True, "linux"), ("meson", False, "qemu")])
 def test_a_benchmark_target_runs_unchanged(run, tmp_path, system, vendored, on):
     files = SOURCES | {"CMakeLists.txt": CMAKE, "bench/CMakeLists.txt": CMAKE_BENCH,
                        "meson.build": MESON,
