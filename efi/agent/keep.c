@@ -8,18 +8,19 @@
 #include "efi/agent/say.h"
 #include "efi/io/volume.h"
 #include "efi/store/history.h"
+#include "engine/base/macros.h"
 #include "engine/base/text.h"
 
 static unsigned number;
 static EFI_FILE *record;
 static uint64_t written;
-static bool has_kept_a_run, has_given_up;
+static bool has_given_up;
 
 /* After one error, every further call may block for a minute, so the stick is not touched again. */
 static bool check(EFI_STATUS status)
 {
     /* An agent that came from the network has no stick to miss. */
-    if (EFI_ERROR(status) && !has_given_up && (status != EFI_UNSUPPORTED || has_kept_a_run))
+    if (EFI_ERROR(status) && !has_given_up && status != EFI_UNSUPPORTED)
         say("Results are no longer kept on the stick: %s.", volume_explain(status));
     has_given_up |= EFI_ERROR(status);
     return !has_given_up;
@@ -61,8 +62,10 @@ void keep_line(const char *line, size_t length)
 
 unsigned keep_begin(const char *earlier, size_t length)
 {
-    if (number == 0)
-        number = volume_highest_number(RESULTS_PATH);
+    /* The stick may have been in another machine since the last job. */
+    unsigned highest = has_given_up ? 0 : volume_highest_number(RESULTS_PATH);
+
+    number = MAX(number, highest);
     if (!is_newest_run(earlier))
         number++;
     written = 0;
@@ -79,11 +82,10 @@ void keep_view(const char *name, const struct text *content)
 
 void keep_end(void)
 {
-    if (record && !has_given_up) {
-        has_kept_a_run = true;
+    if (record && !has_given_up)
         record->Close(record);
-        volume_remount(); /* Otherwise the firmware's list of the runs would grow with each job. */
-    }
+    if (!has_given_up)
+        volume_unmount(); /* Otherwise the firmware's list of the runs would grow with each job. */
     record = NULL;
     number -= written == 0;
 }

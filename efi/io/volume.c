@@ -19,6 +19,7 @@ union info {
 };
 
 static EFI_FILE *opened;
+static bool was_unmounted;
 
 static void close_root(void)
 {
@@ -42,12 +43,17 @@ static EFI_STATUS open_root(EFI_FILE **root)
     if (!closes_on_leaving)
         firmware_on_leaving(close_root);
     closes_on_leaving = true;
+    if (!opened && was_unmounted)
+        boot_services->ConnectController(own_device(), NULL, NULL, TRUE);
     if (!opened) {
         EFI_HANDLE device = own_device();
         EFI_FILE_IO_INTERFACE *volume =
             device ? find_protocol(device, (EFI_GUID)SIMPLE_FILE_SYSTEM_PROTOCOL) : NULL;
 
-        status = volume ? volume->OpenVolume(volume, &opened) : EFI_UNSUPPORTED;
+        if (volume)
+            status = volume->OpenVolume(volume, &opened);
+        else
+            status = was_unmounted ? EFI_NO_MEDIA : EFI_UNSUPPORTED;
         if (EFI_ERROR(status))
             opened = NULL;
     }
@@ -55,14 +61,14 @@ static EFI_STATUS open_root(EFI_FILE **root)
     return status;
 }
 
-/* Firmware takes the same two steps when a medium is changed. */
-void volume_remount(void)
+/* Firmware disconnects and connects the device in the same way when a medium is changed. */
+void volume_unmount(void)
 {
     if (!opened)
         return;
     close_root();
     boot_services->DisconnectController(own_device(), NULL, NULL);
-    boot_services->ConnectController(own_device(), NULL, NULL, TRUE);
+    was_unmounted = true;
 }
 
 EFI_STATUS volume_open(const char *path, UINT64 mode, UINT64 attributes, EFI_FILE **file)

@@ -32,8 +32,9 @@ EFI_STATUS volume_free_bytes(uint64_t *bytes);
 unsigned volume_highest_number(const char *path);
 /* The same, among the numbers that are less than `limit`. */
 unsigned volume_highest_number_below(const char *path, unsigned limit);
-/* Makes the firmware drop what it has cached of the volume. No file may be open. */
-void volume_remount(void);
+/* Makes the firmware drop all that it holds for the volume, until the next call that needs it. No
+ * file may be open. */
+void volume_unmount(void);
 /* Puts an error from these functions into words for the user. */
 const char *volume_explain(EFI_STATUS status);
 

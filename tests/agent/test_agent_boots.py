@@ -96,6 +96,18 @@ def test_the_runs_on_the_stick_take_no_memory(owner, tmp_path_factory):
     assert [run.complete for run in results.load_all(stick)[0]] == [True] * 3
 
 
+def test_a_stick_that_is_pulled_between_jobs_is_named_and_the_jobs_go_on(owner):
+    stick = owner.make_stick(*FIXED)
+    with booted(stick, cores=1) as agent:
+        assert owner.run(FINE, agent.address).returncode == 0
+        owner.hello(agent.address)  # The agent has now finished with the stick.
+        agent.vm.qmp("device_del", id="usb-stick")
+        assert owner.run(FINE, agent.address).returncode == 0
+        agent.expect("Results are no longer kept on the stick: ")
+        agent.expect("pulled out")
+    assert [run.complete for run in results.load_all(stick)[0]] == [True]
+
+
 def test_connections_and_idling_after_a_pxe_boot_leave_nothing_in_the_firmware(owner):
     with booted_by_pxe(owner, VIRTIO, *FIXED, memory=192, cores=1) as agent:
         before = count_blocks(owner, agent, OPEN_PROTOCOL_ENTRY, ARP_ENTRY)

@@ -16,12 +16,12 @@ from verdicts import Verdicts
 
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/agent")]
 
-from agent_rig import FINE, FIXED, VIRTIO, Owner, booted, booted_by_pxe, follow  # noqa: E402
+from agent_rig import FINE, FIXED, Owner, booted, follow  # noqa: E402
 
 MOST_SECONDS = 3
 SAVES = 5
 JOBS = 1000
-LAST_READINGS = 10
+READINGS = 20
 # Half of a job's time goes on OVMF overwriting the memory that the job returns, so the machine has
 # little more than the least that a job accepts.
 SMALL_MIB = 164
@@ -57,12 +57,12 @@ def watched_seconds(owner, agent, source):
             process.terminate()
 
 
-def free_bytes_after_first_and_last(owner, agent, jobs):
-    order = owner.order(FINE, "--set", "serial=no")
-    for number in range(jobs):
+def free_bytes_after(jobs, order, owner, agent):
+    """The card's driver remembers its last few dozen packets, and each entry can hold on to a page
+    that a job has left. Readings displace those entries, but no reading gives back a leak."""
+    for _ in range(jobs):
         follow(order, agent.address, new_folder())
-        if number == 0 or number >= jobs - LAST_READINGS:
-            yield json.loads(owner.hello(agent.address))["free_bytes"]
+    return max(json.loads(owner.hello(agent.address))["free_bytes"] for _ in range(READINGS))
 
 
 def judge_saving(lines, owner):
@@ -77,16 +77,12 @@ def judge_saving(lines, owner):
 
 
 def judge_memory(lines, owner, jobs):
-    # With a stick, the firmware's cache of its growing list of runs would count as lost memory.
-    with booted_by_pxe(owner, VIRTIO, *FIXED, memory=SMALL_MIB, cores=1) as agent:
-        started = time.perf_counter()
-        first, *last = free_bytes_after_first_and_last(owner, agent, jobs)
-    # A packet that the firmware still holds can lower one reading, but only a leak lowers them all.
-    lost = first - max(last, default=first)
-    lines.say(lost <= 0,
-              f"{jobs} jobs in one boot, in {time.perf_counter() - started:.0f} s: {lost} bytes "
-              f"fewer are free at the end than after the first (target: none); the readings span "
-              f"{max([first, *last]) - min([first, *last])} bytes", timed=False)
+    with booted(owner.make_stick(*FIXED, "--force"), memory=SMALL_MIB, cores=1) as agent:
+        order, started = owner.order(FINE, "--set", "serial=no"), time.perf_counter()
+        first, last = (free_bytes_after(count, order, owner, agent) for count in (1, jobs - 1))
+    lines.say(last >= first,
+              f"{jobs} jobs in one boot, in {time.perf_counter() - started:.0f} s: {first - last} "
+              f"bytes fewer are free at the end than after the first (target: none)", timed=False)
 
 
 def main(arguments):
