@@ -108,5 +108,8 @@ build/tests/test_%: build/obj/test/tests/unit/test_%.o build/tests/libunit.a bui
 unit-tests: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
-include $(sort $(wildcard */rules.mk */*/rules.mk))
--include $(shell find build/obj -name '*.d' 2> /dev/null)
+# In a checkout, every barecycle command starts with `make parts`, so that goal reads no more than it needs.
+UNREAD := $(if $(filter-out parts,$(or $(MAKECMDGOALS),all)),,tests/% build/obj/test/% build/obj/fuzz/%)
+
+include $(filter-out $(UNREAD),$(sort $(wildcard */rules.mk */*/rules.mk)))
+-include $(filter-out $(UNREAD),$(shell find build/obj -name '*.d' 2> /dev/null))

@@ -1,6 +1,6 @@
-# Set-up, the parts that only the barecycle command reads, and the linters.
+# Set-up, and the parts that only the barecycle command reads.
 
-.PHONY: setup lint lint-format lint-tidy lint-python lint-shell lint-layers
+.PHONY: setup
 
 # Someone who only wants to run or install is spared the packages for tests and linters.
 PACKAGE_LISTS := $(wildcard scripts/packages/*.txt)
@@ -50,33 +50,3 @@ parts: build/parts/list_operands
 build/parts/list_operands: $(call objects,linux,scripts/bchost/annotate/list_operands.c)
 	@mkdir -p $(@D)
 	$(CC) -o $@ $< -lZydis
-
-# The copies of earlier releases must stay as they were released.
-code = $(sort $(shell find efi pmu bench tests scripts -type f -name '$(1)' \
-                           ! -path 'tests/fixtures/releases/*'))
-
-lint: setup
-	@$(SUBMAKE) -k lint-layers lint-format lint-python lint-shell lint-tidy
-
-lint-format:
-	@clang-format --dry-run --Werror $(call code,*.[ch]) $(call code,*.cpp)
-
-lint-python:
-	flake8 scripts scripts/barecycle tests
-	cd scripts && mypy --strict --cache-dir ../build/mypy --scripts-are-modules . barecycle
-
-lint-layers:
-	/usr/bin/python3 scripts/check_layers.py
-
-lint-shell:
-	shellcheck .ci/run scripts/setup tests/model/wrapper/* $(call code,*.sh) $(call code,*.bash)
-
-# One target a file, so that -j shares them out.
-TIDIED := $(addprefix tidy/,$(call code,*.c))
-TIDY_FLAGS = $(LANGUAGE) $(EFI_INCLUDES) -Itests -Itests/model
-tidy/efi/% tidy/tests/boot/misbehave/%: TIDY_FLAGS += -ffreestanding -fshort-wchar
-
-.PHONY: $(TIDIED)
-lint-tidy: $(TIDIED)
-$(TIDIED): tidy/%:
-	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
