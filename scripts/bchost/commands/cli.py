@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import importlib
 import os
 import signal
@@ -58,7 +59,11 @@ def main(argv: list[str]) -> int:
         main_parser().print_help(sys.stderr)
         return Status.BAD_INPUT
     name = main_parser().parse_args(argv[:1]).command
+    # Modules are never garbage. Searching them, now and again at exit, would slow every command.
+    gc.disable()
     parser = command_parser(name)
+    gc.freeze()
+    gc.enable()
     # Exiting through an exception removes the scratch files and keeps the results so far.
     signals.catch_endings()
     try:
