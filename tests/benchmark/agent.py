@@ -21,7 +21,7 @@ from agent_rig import FINE, FIXED, Owner, booted, follow  # noqa: E402
 MOST_SECONDS = 3
 SAVES = 5
 JOBS = 1000
-READINGS = 20
+READINGS = 100
 # Half of a job's time goes on OVMF overwriting the memory that the job returns, so the machine has
 # little more than the least that a job accepts.
 SMALL_MIB = 164
@@ -58,8 +58,8 @@ def watched_seconds(owner, agent, source):
 
 
 def free_bytes_after(jobs, order, owner, agent):
-    """The card's driver remembers its last few dozen packets, and each entry can hold on to a page
-    that a job has left. Readings displace those entries, but no reading gives back a leak."""
+    """The firmware's blocks for the latest connection can each hold on to a page that a job has
+    left. Further connections replace those blocks, but no connection gives back a leak."""
     for _ in range(jobs):
         follow(order, agent.address, new_folder())
     return max(json.loads(owner.hello(agent.address))["free_bytes"] for _ in range(READINGS))
@@ -77,7 +77,9 @@ def judge_saving(lines, owner):
 
 
 def judge_memory(lines, owner, jobs):
-    with booted(owner.make_stick(*FIXED, "--force"), memory=SMALL_MIB, cores=1) as agent:
+    # The virtio driver keeps blocks for its last few dozen packets, so its pages never settle.
+    stick = owner.make_stick(*FIXED, "--force")
+    with booted(stick, "e1000", memory=SMALL_MIB, cores=1) as agent:
         order, started = owner.order(FINE, "--set", "serial=no"), time.perf_counter()
         first, last = (free_bytes_after(count, order, owner, agent) for count in (1, jobs - 1))
     lines.say(last >= first,
