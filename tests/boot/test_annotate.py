@@ -1,9 +1,11 @@
 """annotate on real runs: chains that hide from llvm-mca, and programs of many functions."""
 
+import json
 import re
 import subprocess
 
 import pytest
+from host.records import line
 
 # `heavy` has 1 + 2 * 300 + 1 instructions, and each `light` has its number of NOPs and a return.
 LIGHTS = range(20, 40)
@@ -98,6 +100,39 @@ def test_samples_in_a_shared_library_go_to_its_functions(run, barecycle, tmp_pat
     build("-O1")
     listing = barecycle("annotate", folder, "calls").stdout
     assert "imul" not in listing and "no file of the build that ran" in " ".join(listing.split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("other_samples", [0, 300], ids=["listed whole", "cut down"])
+def test_the_cause_of_a_sample_is_listed_though_it_has_none(run, barecycle, tmp_path,
+                                                            other_samples):
+    (tmp_path / "work.c").write_text("""
+        __attribute__((naked)) void slow(void)
+        { __asm__("cqo; imul %rax, %rax; add $1, %eax; sub $1, %edx; ret"); }
+        __attribute__((naked)) void wide(void) { __asm__(".rept 300; nop; .endr; ret"); }""")
+    library = tmp_path / "libwork.so"
+    subprocess.run(["gcc", "-shared", "-Wl,--build-id", "-o", library, tmp_path / "work.c"],
+                   check=True)
+    at = {name: int(address, 16) for address, name in re.findall(
+        r"(\w+) T (\w+)", subprocess.check_output(["nm", library], text=True))}
+    folder = run("void slow(void), wide(void); BC_BENCH(calls) { BC_LOOP { slow(); wide(); } }",
+                 f"--libs={library}", "--set", "profile=yes", "--set", "rounds=1", "--set",
+                 "steps=0", on="linux").folder
+
+    # Where samples land depends on the processor, so they are moved to the `sub`.
+    records = list(map(json.loads, (folder / "results.jsonl").read_text().splitlines()))
+    profile, = (each["code"]["profile"] for each in records if "profile" in each.get("code", {}))
+    profile["libraries"][0]["samples"] = [[at["slow"] + 9, 100_000],
+                                          *([at["wide"] + n, 1] for n in range(other_samples))]
+    for each in records:
+        del each["crc"]
+    (folder / "results.jsonl").write_bytes(b"".join(line(each.pop("type"), **each)
+                                                    for each in records))
+
+    listing = barecycle("annotate", folder, "calls").stdout
+    assert re.search(r"^slow in libwork.so:\n.*\n.* cqo\n.* imul .*\n.* add .*\n.*% .* sub ",
+                     listing, re.M)
+    assert ("calls" in headings(listing)) == (not other_samples)
 
 
 def test_a_function_in_a_header_is_quoted_from_that_header(run, barecycle, tmp_path):

@@ -99,14 +99,17 @@ class Annotation:
         return [block for block in found if self.function_at(block.start) not in self.harness]
 
     @cached_property
-    def timed(self) -> set[int]:
-        """The addresses that are known to run, or failing that those that can."""
+    def followed(self) -> set[int]:
+        """The addresses that were counted, or failing that those that the loop can reach."""
         if self.executions or self.is_snippet:
-            return {*self.executions, *self.samples}
+            return set(self.executions)
         if len(self.functions) > 1 and len(self.samples) > loop.LISTED:
-            return set(self.samples)
-        return {*loop.reachable(self.disassembler, self.code["start"], self.code["stop"]),
-                *self.samples}
+            return set()
+        return loop.reachable(self.disassembler, self.code["start"], self.code["stop"])
+
+    @cached_property
+    def timed(self) -> set[int]:
+        return {*self.followed, *self.samples}
 
     @property
     def is_cut_down(self) -> bool:
@@ -133,8 +136,12 @@ class Annotation:
             hot = [total.function for total in self.functions
                    if total.function not in self.harness][:loop.HOT_FUNCTIONS]
             shares = {at: share for at, share in self.shares.items() if self.function_at(at) in hot}
-            return self.code_at(loop.hottest(shares), hottest_first=True)
-        return self.code_at({address for address in self.timed
+            wanted = loop.hottest(shares)
+            if self.ranked_by == "samples":
+                wanted = loop.with_causes(self.disassembler, wanted)
+            return self.code_at(wanted, hottest_first=True)
+        causes = loop.with_causes(self.disassembler, self.timed - self.followed)
+        return self.code_at({address for address in self.followed | causes
                              if self.function_at(address) not in self.harness})
 
     @cached_property

@@ -6,6 +6,7 @@ from .disassembly import Disassembler, Instruction
 from .modules import Function
 
 GAP_SHOWN = 6  # Up to this many instructions that never ran are listed between two that did.
+SKID = 3  # So many instructions are listed above one that is known only by its samples.
 REACH = 2000  # Following every call into a library would list most of it.
 # Code of more than LISTED instructions is cut down to its hottest HOT_INSTRUCTIONS, or to fewer if
 # they make up HOT_SHARE, within its hottest HOT_FUNCTIONS.
@@ -35,6 +36,18 @@ def reachable(disassembler: Disassembler, start: int, stop: int) -> set[int]:
         seen.remove(start)
         start = lead.following
     return seen
+
+
+def with_causes(disassembler: Disassembler, sampled: set[int]) -> set[int]:
+    """Adds what leads into each address, since a slow instruction may have no sample of its own."""
+    before = {each.following: each.address
+              for function in set(map(disassembler.function_at, sampled))
+              for each in disassembler.instructions(function)
+              if each.falls_through and each.following < function.stop}
+    found = set(sampled)
+    for _ in range(SKID):
+        found |= {before[address] for address in found if address in before}
+    return found
 
 
 def with_short_gaps(instructions: list[Instruction], wanted: set[int]) -> list[Instruction]:
