@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import firmware_memory
 import pytest
 from agent_rig import (FINE, FIXED, READY, RESET, VIRTIO, Owner, booted, booted_by_pxe,
                        firmware_for_http_boot, follow, statuses)
@@ -17,16 +18,14 @@ from model.harness import ModelledMachine
 from model.session import Session
 
 from bchost import results
-from bchost.agent import wire
 from bchost.base import places, tools
 from bchost.stick import disk
 
 pytestmark = pytest.mark.slow
 
 TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
-# How three kinds of block in edk2's pool begin, after their header of 24 bytes.
+# How two kinds of block in edk2's pool begin, after their header of 24 bytes.
 OPEN_PROTOCOL_ENTRY = b"podl"
-FOLDER_ENTRY = b"fate"
 ARP_ENTRY = rb"\x18\0\0\0..\x01\0\0\x08\x06\x04"
 # QEMU starts this for each connection, with the connection as its standard input and output.
 WEB_SERVER = r"""#!/usr/bin/python3
@@ -72,27 +71,20 @@ def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, tmp_path_factory
 
 def count_blocks(owner, agent, *starts):
     """Some leaks are too small to show soon in the free pages, so their blocks are counted."""
-    dump = owner.folder / "memory"
-    # While it waits for a request, the agent has this connection and no other.
-    owner.hello(agent.address)
-    with wire.connect(agent.address, wire.context(owner.keys)) as connection:
-        connection.receive(60)
-        agent.vm.qmp("stop")
-        agent.vm.qmp("pmemsave", val=0, size=192 << 20, filename=str(dump))
-        agent.vm.qmp("cont")
-    memory = dump.read_bytes()
-    dump.unlink()
+    memory = firmware_memory.snapshot(owner, agent, 192)
     return [len(re.findall(b"phd0.{20}" + start, memory, re.DOTALL)) for start in starts]
 
 
 def test_the_runs_on_the_stick_take_no_memory(owner, tmp_path_factory):
-    stick, counts = owner.make_stick(*FIXED), []
-    with booted(stick, memory=192, cores=1) as agent:
+    stick, free = owner.make_stick(*FIXED), []
+    with booted(stick, "e1000", memory=192, cores=1) as agent:
         order = owner.order(FINE)
         for _ in range(3):
             follow(order, agent.address, tmp_path_factory.mktemp("run"))
-            counts.append(count_blocks(owner, agent, FOLDER_ENTRY, OPEN_PROTOCOL_ENTRY))
-    assert counts == counts[:1] * 3
+            free.append(firmware_memory.free(owner, agent, 192))
+        told = json.loads(owner.hello(agent.address))["free_bytes"]
+    assert [each.bytes for each in free] == [free[0].bytes] * 3
+    assert free[-1].pages == pytest.approx(told / firmware_memory.PAGE, abs=16)
     assert [run.complete for run in results.load_all(stick)[0]] == [True] * 3
 
 

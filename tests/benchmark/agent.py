@@ -4,7 +4,6 @@
 `agent.py N` measures only the memory, over N jobs in place of 1,000.
 """
 
-import json
 import shutil
 import statistics
 import subprocess
@@ -16,12 +15,12 @@ from verdicts import Verdicts
 
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/agent")]
 
+import firmware_memory  # noqa: E402
 from agent_rig import FINE, FIXED, Owner, booted, follow  # noqa: E402
 
 MOST_SECONDS = 3
 SAVES = 5
 JOBS = 1000
-READINGS = 100
 # Half of a job's time goes on OVMF overwriting the memory that the job returns, so the machine has
 # little more than the least that a job accepts.
 SMALL_MIB = 164
@@ -57,12 +56,10 @@ def watched_seconds(owner, agent, source):
             process.terminate()
 
 
-def free_bytes_after(jobs, order, owner, agent):
-    """The firmware's blocks for the latest connection can each hold on to a page that a job has
-    left. Further connections replace those blocks, but no connection gives back a leak."""
+def free_after(jobs, order, owner, agent):
     for _ in range(jobs):
         follow(order, agent.address, new_folder())
-    return max(json.loads(owner.hello(agent.address))["free_bytes"] for _ in range(READINGS))
+    return firmware_memory.free(owner, agent, SMALL_MIB)
 
 
 def judge_saving(lines, owner):
@@ -77,14 +74,15 @@ def judge_saving(lines, owner):
 
 
 def judge_memory(lines, owner, jobs):
-    # The virtio driver keeps blocks for its last few dozen packets, so its pages never settle.
+    # The virtio driver keeps blocks for its last few dozen packets, so its use of memory varies.
     stick = owner.make_stick(*FIXED, "--force")
     with booted(stick, "e1000", memory=SMALL_MIB, cores=1) as agent:
         order, started = owner.order(FINE, "--set", "serial=no"), time.perf_counter()
-        first, last = (free_bytes_after(count, order, owner, agent) for count in (1, jobs - 1))
-    lines.say(last >= first,
-              f"{jobs} jobs in one boot, in {time.perf_counter() - started:.0f} s: {first - last} "
-              f"bytes fewer are free at the end than after the first (target: none)", timed=False)
+        first, last = (free_after(count, order, owner, agent) for count in (1, jobs - 1))
+    lines.say(last.bytes == first.bytes,
+              f"{jobs} jobs in one boot, in {time.perf_counter() - started:.0f} s: free memory "
+              f"changed by {last.bytes - first.bytes} bytes after the first (target: 0), and the "
+              f"number of wholly free pages by {last.pages - first.pages}", timed=False)
 
 
 def main(arguments):
