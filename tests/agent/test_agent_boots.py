@@ -84,7 +84,8 @@ def test_the_runs_on_the_stick_take_no_memory(owner, tmp_path_factory):
             free.append(firmware_memory.free(owner, agent, 192))
         told = json.loads(owner.hello(agent.address))["free_bytes"]
     assert [each.bytes for each in free] == [free[0].bytes] * 3
-    assert free[-1].pages == pytest.approx(told / firmware_memory.PAGE, abs=16)
+    # GetMemoryMap does not report as free the few pages that are set aside for runtime types.
+    assert told <= free[-1].pages * firmware_memory.PAGE <= told + 2 * disk.MIB
     assert [run.complete for run in results.load_all(stick)[0]] == [True] * 3
 
 
