@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bchost.agent import wire
 
 PAGE = 4096
-POOL_TAIL = 16
+POOL_HEAD, POOL_TAIL = 24, 16
 CONVENTIONAL = 7
 MAP_ENTRY = struct.Struct("<8xQ12xIQQ")  # The next entry, the type, the first and the last byte.
 ACKNOWLEDGED_SECONDS = 0.7  # By then TCP has let go of the packets of the greeting.
@@ -44,6 +44,12 @@ def pool_blocks(memory):
         stop = head.start() + int.from_bytes(head[1], "little")
         if memory.startswith(b"ptal", min(stop - POOL_TAIL, len(memory))):
             yield range(head.start(), stop)
+
+
+def count_blocks(memory, start):
+    """How many allocated blocks begin with a pattern."""
+    pattern = re.compile(start, re.DOTALL)
+    return sum(bool(pattern.match(memory, block[POOL_HEAD])) for block in pool_blocks(memory))
 
 
 def memory_map(memory):

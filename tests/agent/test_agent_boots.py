@@ -24,7 +24,7 @@ from bchost.stick import disk
 pytestmark = pytest.mark.slow
 
 TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
-# How two kinds of block in edk2's pool begin, after their header of 24 bytes.
+# How two kinds of block in edk2's pool begin.
 OPEN_PROTOCOL_ENTRY = b"podl"
 ARP_ENTRY = rb"\x18\0\0\0..\x01\0\0\x08\x06\x04"
 # QEMU starts this for each connection, with the connection as its standard input and output.
@@ -72,7 +72,7 @@ def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, tmp_path_factory
 def count_blocks(owner, agent, *starts):
     """Some leaks are too small to show soon in the free pages, so their blocks are counted."""
     memory = firmware_memory.snapshot(owner, agent, 192)
-    return [len(re.findall(b"phd0.{20}" + start, memory, re.DOTALL)) for start in starts]
+    return [firmware_memory.count_blocks(memory, start) for start in starts]
 
 
 def test_the_runs_on_the_stick_take_no_memory(owner, tmp_path_factory):

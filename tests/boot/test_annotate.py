@@ -1,6 +1,5 @@
 """annotate on real runs: chains that hide from llvm-mca, and programs of many functions."""
 
-import json
 import re
 import subprocess
 
@@ -115,13 +114,13 @@ def test_the_cause_of_a_sample_is_listed_though_it_has_none(run, barecycle, tmp_
                    check=True)
     at = {name: int(address, 16) for address, name in re.findall(
         r"(\w+) T (\w+)", subprocess.check_output(["nm", library], text=True))}
-    folder = run("void slow(void), wide(void); BC_BENCH(calls) { BC_LOOP { slow(); wide(); } }",
-                 f"--libs={library}", "--set", "profile=yes", "--set", "rounds=1", "--set",
-                 "steps=0", on="linux").folder
+    outcome = run("void slow(void), wide(void); BC_BENCH(calls) { BC_LOOP { slow(); wide(); } }",
+                  f"--libs={library}", "--set", "profile=yes", "--set", "rounds=1", "--set",
+                  "steps=0", on="linux")
+    folder, records = outcome.folder, outcome.records
 
     # Where samples land depends on the processor, so they are moved to the `sub`.
-    records = list(map(json.loads, (folder / "results.jsonl").read_text().splitlines()))
-    profile, = (each["code"]["profile"] for each in records if "profile" in each.get("code", {}))
+    profile = records.result("calls")["code"]["profile"]
     profile["libraries"][0]["samples"] = [[at["slow"] + 9, 100_000],
                                           *([at["wide"] + n, 1] for n in range(other_samples))]
     for each in records:

@@ -107,14 +107,10 @@ class Annotation:
             return set()
         return loop.reachable(self.disassembler, self.code["start"], self.code["stop"])
 
-    @cached_property
-    def timed(self) -> set[int]:
-        return {*self.followed, *self.samples}
-
     @property
     def is_cut_down(self) -> bool:
         return (self.scope == Scope() and not self.is_snippet and bool(self.shares)
-                and len(self.timed) > loop.LISTED)
+                and len(self.followed.union(self.samples)) > loop.LISTED)
 
     def code_at(self, wanted: set[int], hottest_first: bool = False) -> list[Instruction]:
         order = [total.function for total in self.functions]
@@ -140,7 +136,7 @@ class Annotation:
             if self.ranked_by == "samples":
                 wanted = loop.with_causes(self.disassembler, wanted)
             return self.code_at(wanted, hottest_first=True)
-        causes = loop.with_causes(self.disassembler, self.timed - self.followed)
+        causes = loop.with_causes(self.disassembler, self.samples.keys() - self.followed)
         return self.code_at({address for address in self.followed | causes
                              if self.function_at(address) not in self.harness})
 
