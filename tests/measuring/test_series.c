@@ -9,6 +9,7 @@
 
 #include "engine/base/random.h"
 #include "engine/base/series.h"
+#include "engine/base/stats.h"
 
 #define COUNT 600
 #define COST 1000
@@ -186,6 +187,39 @@ static void an_interrupt_is_a_disturbance_and_rare_work_is_not(void **state)
     }
 }
 
+static void a_timer_is_not_charged_with_rare_work_that_it_meets(void **state)
+{
+    const double each = COST * COUNT / 400.0;
+    uint8_t interrupted[COUNT] = {[100] = 1, [400] = 1, [500] = 1};
+    double *own = costs[0];
+
+    (void)state;
+    for (size_t i = 0; i < COUNT; i++)
+        own[i] = COST + each * interrupted[i];
+    assert_float_equal(series_interrupt_cost(own, interrupted, COUNT, scratch), 3 * each, 1e-3);
+    own[400] += 20 * each;
+    assert_float_equal(series_interrupt_cost(own, interrupted, COUNT, scratch), 3 * each, 1e-3);
+    own[100] = own[500] = own[400];
+    assert_float_equal(series_interrupt_cost(own, interrupted, COUNT, scratch),
+                       0.025 * COUNT * series_mean(own, COUNT), 1);
+    interrupted[100] = interrupted[500] = 0;
+    assert_float_equal(series_interrupt_cost(own, interrupted, COUNT, scratch), 0, 0);
+}
+
+static void the_median_is_the_one_that_sorting_gives(void **state)
+{
+    uint64_t random = 9;
+
+    (void)state;
+    for (size_t count = 1; count <= COUNT; count++) {
+        for (size_t i = 0; i < count; i++)
+            costs[0][i] = (double)between(&random, 1, count % 3 ? 1000 : 4);
+
+        double median = series_median(costs[0], count, scratch);
+        assert_float_equal(median, stats_median(costs[0], stats_sort(costs[0], count)), 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +231,8 @@ int main(void)
         cmocka_unit_test(a_cost_that_keeps_changing_drifts_its_way),
         cmocka_unit_test(only_what_comes_back_in_every_entry_is_uneven),
         cmocka_unit_test(an_interrupt_is_a_disturbance_and_rare_work_is_not),
+        cmocka_unit_test(a_timer_is_not_charged_with_rare_work_that_it_meets),
+        cmocka_unit_test(the_median_is_the_one_that_sorting_gives),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,15 +13,55 @@
 #define PERIOD_TEETH_AGREE 0.25 /* and in the size of their rare work. */
 #define SMOOTH 3                /* An arch is 16 times as high as that of a quarter, and a saw 1. */
 #define DISTURBED 1.5
+#define MOST_INTERRUPTS 0.025 /* Of the cost. More could be work that the timer sets off. */
 
 double series_mean(const double *costs, size_t count)
 {
     return count ? stats_mean(costs, count) : 0;
 }
 
+/* Hoare's selection: leaves at `rank` the value that sorting would, with none greater before it. */
+static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
+{
+    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+        double pivot = values[rank];
+        ptrdiff_t up = low, down = high;
+
+        while (up <= down) {
+            while (values[up] < pivot)
+                up++;
+            while (pivot < values[down])
+                down--;
+            if (up <= down) {
+                double moved = values[up];
+
+                values[up++] = values[down];
+                values[down--] = moved;
+            }
+        }
+        low = down < rank ? up : low;
+        high = rank < up ? down : high;
+    }
+}
+
+double series_highest(const double *costs, size_t count)
+{
+    double highest = costs[0];
+
+    for (size_t i = 1; i < count; i++)
+        highest = MAX(highest, costs[i]);
+    return highest;
+}
+
+/* A search takes a dozen medians of thousands of chunks, so sorting would slow every case. */
 double series_median(const double *costs, size_t count, double *scratch)
 {
-    return stats_median(scratch, stats_sort(memcpy(scratch, costs, count * sizeof *costs), count));
+    size_t half = count / 2;
+
+    if (count == 0)
+        return MISSING;
+    select_rank(memcpy(scratch, costs, count * sizeof *costs), (ptrdiff_t)count, (ptrdiff_t)half);
+    return (series_highest(scratch, count - half) + scratch[half]) / 2;
 }
 
 /* From the lowest point of the curve to its highest. */
@@ -194,4 +234,19 @@ double series_find_disturbed(const double *costs, const double *reference, size_
     for (size_t i = 0; i < count; i++)
         disturbed[i] = costs[i] > DISTURBED * factor * reference[i] + slack;
     return factor;
+}
+
+double series_interrupt_cost(const double *costs, const uint8_t *interrupted, size_t count,
+                             double *scratch)
+{
+    double usual = series_median(costs, count, scratch);
+    size_t found = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if (interrupted[i])
+            scratch[found++] = MAX(costs[i] - usual, 0);
+    if (stats_sort(scratch, found) < 2)
+        return 0;
+    return MIN((double)found * scratch[(found - 1) / 2],
+               MOST_INTERRUPTS * series_mean(costs, count) * (double)count);
 }

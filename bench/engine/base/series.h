@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define SERIES_MOST_ENTRIES 6
 
@@ -26,6 +27,7 @@ struct series_shape series_shape(const double *costs, size_t count, size_t least
 /* The same where the end of the warm-up is known. */
 struct series_shape series_shape_from(const double *costs, size_t count, size_t start);
 double series_mean(const double *costs, size_t count);
+double series_highest(const double *costs, size_t count); /* Of at least one. */
 /* `scratch` has room for `count` values, here and below. */
 double series_median(const double *costs, size_t count, double *scratch);
 
@@ -39,5 +41,10 @@ double series_unevenness(const double *const *entries, size_t entry_count, size_
  * by which the entry as a whole was slower than the reference. */
 double series_find_disturbed(const double *costs, const double *reference, size_t count,
                              double slack, double *scratch, bool *disturbed);
+
+/* What a regular interrupt has added to the chunks that it came in. Some of those may hold the
+ * loop's own rare work too, so each is taken to have lost what the median one has. */
+double series_interrupt_cost(const double *costs, const uint8_t *interrupted, size_t count,
+                             double *scratch);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "engine/base/macros.h"
-#include "engine/base/series.h"
 #include "engine/base/stats.h"
 
 /* Returns MAX_OWN_FIGURES if the figure is new and there is no room. */
@@ -44,7 +43,9 @@ void reported_keep(struct reported *reported, const struct report *report)
 double reported_value(const struct reported *reported, size_t index, double seconds)
 {
     double scratch[REPORTED_ENTRIES];
-    double median = series_median(reported->values[index], REPORTED_ENTRIES, scratch);
+    size_t count =
+        stats_sort(memcpy(scratch, reported->values[index], sizeof scratch), REPORTED_ENTRIES);
+    double median = stats_median(scratch, count);
     enum own_figure_kind kind = reported->figures[index].kind;
 
     if (kind == OWN_PLAIN)

@@ -218,7 +218,8 @@ static void plot(const struct span_evidence *evidence, const struct span *span, 
     plot->typical =
         (series_median(evidence->costs + span->warm_up, count, scratch) - evidence->overhead) /
         chunk;
-    plot->dearest = (scratch[count - 1] - evidence->overhead) / chunk;
+    plot->dearest =
+        (series_highest(evidence->costs + span->warm_up, count) - evidence->overhead) / chunk;
     plot->step = each * chunk_iterations(span->chunking);
     plot->count = evidence->count / each;
     for (size_t i = 0; i < plot->count; i++)

@@ -4,6 +4,7 @@
 
 #include "engine/base/macros.h"
 #include "engine/common/chains.h"
+#include "engine/inside/inside_port.h"
 #include "engine/inside/meeting.h"
 #include "engine/inside/self.h"
 
@@ -27,6 +28,16 @@ static bool is_long(const struct reading *reading)
     return reading->ticks > order->tsc_hz / 10;
 }
 
+/* Since the last call. */
+static bool timer_has_come(void)
+{
+    static PER_THREAD uint64_t timer;
+    uint64_t before = timer;
+
+    timer = bc_services->read_timer ? bc_services->read_timer() : 0;
+    return before && timer != before;
+}
+
 static void add_to_chunk(const struct reading *reading, uint64_t effort, bool is_first)
 {
     size_t at = bc_self.thread * chunks_per_thread(order->team.threads) + bc_self.report->chunks;
@@ -39,6 +50,7 @@ static void add_to_chunk(const struct reading *reading, uint64_t effort, bool is
     chunks->started[at] = (chunks->started[at] & mask) + reading->started;
     chunks->was_hit[at] = (chunks->was_hit[at] && !is_first) ||
                           ((bc_hit_by_smi || bc_hit_by_nmi) && !is_long(reading));
+    chunks->had_timer[at] = timer_has_come() || (chunks->had_timer[at] && !is_first);
     bc_self.report->chunk_reads = order->reads.pmc_count + order->reads.msr_count;
     for (unsigned i = 0; i < bc_self.report->chunk_reads; i++)
         chunks->counts[i][at] =

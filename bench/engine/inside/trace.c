@@ -59,6 +59,28 @@ static size_t add_to_trace(uint64_t address)
     return slot;
 }
 
+static const unsigned char *opcode_at(uint64_t address)
+{
+    const unsigned char *code = (const unsigned char *)address;
+
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): code never ends at the top of memory. */
+    while ((*code & 0xfe) == 0xf2 || (*code & 0xfc) == 0x64 || (*code & 0xe7) == 0x26 ||
+           (*code & 0xf0) == 0x40)
+        code++;
+    return code;
+}
+
+/* A jump, a call or a return. */
+static bool is_branch(const unsigned char *code)
+{
+    if (code[0] == 0x0f)
+        return (code[1] & 0xf0) == 0x80;
+    if (code[0] == 0xff)
+        return (code[1] & 0x38) >= 0x10 && (code[1] & 0x38) <= 0x28;
+    return (code[0] & 0xf0) == 0x70 || (code[0] & 0xf6) == 0xc2 ||
+           ((code[0] & 0xf4) == 0xe0 && code[0] != 0xea);
+}
+
 static void count_instruction(uint64_t address)
 {
     struct tally *tally = &bc_mailbox.report.counting.tally;
@@ -66,6 +88,7 @@ static void count_instruction(uint64_t address)
     if (is_in_reads(address))
         return;
     tally->cost = ++tally->counts[TALLY_INSTRUCTIONS];
+    tally->counts[TALLY_BRANCHES] += is_branch(opcode_at(address));
     tally_follow(tally, address);
 
     size_t slot = add_to_trace(address);
@@ -94,12 +117,7 @@ static bool starts_with(uint64_t address, unsigned char byte)
 
 static bool is_string_instruction(uint64_t address)
 {
-    const unsigned char *code = (const unsigned char *)address;
-
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): code never ends at the top of memory. */
-    while (*code == 0xf2 || *code == 0xf3 || (*code & 0xfc) == 0x64 || (*code & 0xf0) == 0x40)
-        code++;
-    return *code >= 0xa4 && *code <= 0xaf;
+    return *opcode_at(address) >= 0xa4 && *opcode_at(address) <= 0xaf;
 }
 
 bool bc_on_step(uint64_t *ip)

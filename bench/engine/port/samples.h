@@ -88,6 +88,7 @@ struct chunks {
     uint64_t dearest[MAX_CHUNKS]; /* The ticks of its longest sample. */
     uint64_t counts[PMU_MAX_READS][MAX_CHUNKS];
     uint8_t was_hit[MAX_CHUNKS];
+    uint8_t had_timer[MAX_CHUNKS]; /* The timer interrupt of an operating system came meanwhile. */
 };
 
 #endif

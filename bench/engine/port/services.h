@@ -27,6 +27,8 @@ struct services {
     /* The running totals of the calling thread, which runs a kernel's body. It is called before and
      * after each timed stretch, and changes no vector register and not errno. */
     void (*read_usage)(struct usage *usage);
+    /* A number that the system's timer interrupt changes. NULL if no timer interrupts a kernel. */
+    uint64_t (*read_timer)(void);
 
     /* Starts counting on one of several threads of the body, which may have started threads of its
      * own already. Returns that thread's value of order.perf_fd. */

@@ -6,7 +6,7 @@
 #include <barecycle.h>
 #include <stdint.h>
 
-/* The stepper can see only the first of these. The last three come from the plugin's models. */
+/* The stepper gives a figure only for the first. The last three come from the plugin's models. */
 enum tallied {
     TALLY_INSTRUCTIONS,
     TALLY_LOADS,

@@ -64,6 +64,8 @@ static void keep_entry(struct survey *survey, const struct setup *setup)
         least_costs[i] = is_first ? cost : MIN(least_costs[i], cost);
         least_efforts[i] = is_first ? effort : MIN(least_efforts[i], effort);
     }
+    survey->timer_costs[survey->entries] = series_interrupt_cost(
+        costs[survey->entries], bc_mailbox.chunks.had_timer, survey->count, setup->scratch);
     survey->entries++;
 }
 
@@ -75,7 +77,7 @@ static bool entries_differ(const struct survey *survey, const struct setup *setu
 
     for (size_t entry = 0; entry < survey->entries; entry++) {
         const double *own = costs[entry] + start, *least = least_costs + start;
-        double lost = 0;
+        double lost = -survey->timer_costs[entry];
 
         chunks_find_disturbed(setup, own, least, count, disturbed);
         for (size_t i = 0; i < count; i++)
@@ -137,10 +139,10 @@ static bool start_speaks_for_all(const struct survey *survey, const struct setup
     const double *own = costs[0];
     size_t count = survey->count, width = MIN(ROUND_CHUNKS, count / 4 + 1);
     double median = series_median(own, count, setup->scratch);
+    double mean = series_mean(own, count) - survey->timer_costs[0] / (double)count;
 
-    return survey->entries == 1 && survey->search.warm_up_effort == 0 &&
-           is_near(series_mean(own, count), median) &&
-           is_near(series_median(own, width, setup->scratch), series_mean(own, count)) &&
+    return survey->entries == 1 && survey->search.warm_up_effort == 0 && is_near(mean, median) &&
+           is_near(series_median(own, width, setup->scratch), mean) &&
            series_unevenness(&own, 1, count, setup->scratch) <= 2 * NEAR;
 }
 

@@ -17,6 +17,7 @@ struct survey {
     size_t count;    /* Of the chunks that all of them have run. */
     double overhead; /* Of the readings in one chunk. */
     bool hides_work; /* A chunk is many samples, and they differ. */
+    double timer_costs[SERIES_MOST_ENTRIES]; /* What timer interrupts took of each entry. */
 };
 
 /* Makes the entry of that number, from 0, after the pilot. Returns true if another is due, and

@@ -11,6 +11,7 @@ void *bc_linux_alloc_area(size_t bytes);
 void *bc_linux_display(enum bc_caching caching, size_t *bytes);
 void bc_linux_read_meter(void);
 void bc_linux_read_usage(struct usage *usage);
+uint64_t bc_linux_read_timer(void);
 int bc_linux_open_counters(bool has_started_threads);
 #pragma GCC visibility pop
 

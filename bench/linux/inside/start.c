@@ -58,6 +58,7 @@ static const struct services linux_services = {
     .display = bc_linux_display,
     .read_meter = bc_linux_read_meter,
     .read_usage = bc_linux_read_usage,
+    .read_timer = bc_linux_read_timer,
     .open_counters = bc_linux_open_counters,
 };
 

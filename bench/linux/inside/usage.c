@@ -220,3 +220,12 @@ void bc_linux_read_usage(struct usage *usage)
         own.called_at = now;
     *usage = (struct usage){own.preempted, own.waiting, to_ticks(own.started_ns), {0}};
 }
+
+/* The coarse clock moves only at a timer interrupt, and reading it needs no system call. */
+uint64_t bc_linux_read_timer(void)
+{
+    struct timespec time = {0};
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    return (uint64_t)time.tv_nsec;
+}

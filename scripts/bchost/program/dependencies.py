@@ -13,7 +13,7 @@ from ..base.segments import Executable
 
 FOUND = re.compile(r"^\t(?:.* => )?(.*/.*) \(0x[0-9a-f]+\)$", re.M)
 # For these functions glibc loads the unwinder by itself, and no header says so.
-LOAD_UNWINDER = re.compile(rb"\0(pthread_exit|pthread_cancel|thrd_exit|backtrace)\0")
+LOAD_UNWINDER = b"\0pthread_exit\0", b"\0pthread_cancel\0", b"\0thrd_exit\0", b"\0backtrace\0"
 UNWINDER = "libgcc_s.so.1"
 LLVM_OPENMP = re.compile(r"libi?omp5?\.so")
 
@@ -34,8 +34,8 @@ def find(linker: Path, files: Iterable[Path]) -> list[Executable]:
     for file in files:
         found = _listed(linker, file)
         # Libraries may be large, so any but glibc's own is taken to call one of them.
-        if LOAD_UNWINDER.search(file.read_bytes()) or {path.name for path in found} - {
-                linker.name, "libc.so.6", "libm.so.6"}:
+        others = {path.name for path in found} - {linker.name, "libc.so.6", "libm.so.6"}
+        if others or any(map(file.read_bytes().__contains__, LOAD_UNWINDER)):
             found += [path.with_name(UNWINDER) for path in found if path.name == "libc.so.6"]
         paths += filter(Path.exists, found)
     return [Executable(path) for path in dict.fromkeys(paths)]

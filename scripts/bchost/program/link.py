@@ -29,6 +29,7 @@ class BuildInfo:
     flags: str
     default_select: str
     driver: Sequence[str] = ()  # The compiler that has to link, if only one can.
+    is_plain_c: bool = False  # Then it needs no C++ library, whose symbols are slow to read.
 
 
 def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path,
@@ -43,7 +44,8 @@ def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path
         "-T", parts / "linux.ld", "-T", pieces.write_script(own, out / "pieces.ld"),
         "-Wl,--emit-relocs", parts / "linux-core.o", parts / "linux-inside.o", *flags,
         *libraries.kernel_flags(users), *objects, events, _info_source(info, out / "info.s"),
-        *libs, *libraries.search_flags(users), "-Wl,--as-needed", "-lstdc++", "-lm", *EXPORTS,
+        *libs, *libraries.search_flags(users), "-Wl,--as-needed",
+        *([] if info.is_plain_c else ["-lstdc++"]), "-lm", *EXPORTS,
         "-pie", "-Wl,-z,noexecstack", "-Wl,-z,nopack-relative-relocs", "-Wl,--build-id=sha1"]
     done = subprocess.run(command, text=True, errors="replace", stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, env={**os.environ, "LC_ALL": "C"})

@@ -21,17 +21,10 @@ void recount_init(struct recount *recount)
     recount->again.difference.executions = list;
 }
 
-/* Its one branch is the loop's own, so the same instructions run wherever the data lies. */
-static bool is_straight_line(const struct stepping *first)
-{
-    return first->difference.tally.counts[TALLY_BRANCHES] == first->iterations && first->uniform &&
-           first->observer.by_plugin && first->longer.tally.string_weight == 0;
-}
-
 bool recount_is_needed(const struct stepping *first, const struct event_plan *plan)
 {
     if (first->iterations == 0 || first->misleads ||
-        (is_straight_line(first) && !stepping_has_models(first)))
+        (stepping_is_straight_line(first) && !stepping_has_models(first)))
         return false;
     for (size_t i = 0; i < plan->count; i++)
         if (plan->events[i].reason[0] && stepping_kind(first, plan->events[i].key) != TALLY_KINDS)

@@ -69,6 +69,12 @@ bool stepping_has_models(const struct stepping *stepping)
     return stepping->observer.models_caches || stepping->observer.models_branches;
 }
 
+bool stepping_is_straight_line(const struct stepping *stepping)
+{
+    return stepping->difference.tally.counts[TALLY_BRANCHES] == stepping->iterations &&
+           stepping->uniform && stepping->longer.tally.string_weight == 0;
+}
+
 /* The iterations that a count should cover, going by an observation of `seen` of them. `budget` is
  * the most steps that the trap flag may spend on them. */
 static uint64_t enough(const struct subject *subject, const struct observation *last, uint64_t seen,
@@ -324,7 +330,8 @@ static bool go_further(struct stepping *stepping, const struct setup *setup,
     if (is_snippet && by_plugin && !fixed && !stepping_has_models(stepping) && stepping->uniform &&
         stepping->difference.tally.counts[TALLY_BRANCHES] == 0)
         return false;
-    if (stepping->is_last)
+    if (stepping->is_last ||
+        (!by_plugin && !fixed && !is_snippet && stepping_is_straight_line(stepping)))
         return false;
     if (fixed && wanted > covered)
         return try_next(stepping, subject, wanted);

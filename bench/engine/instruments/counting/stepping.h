@@ -27,6 +27,8 @@ bool stepping_advance(struct stepping *stepping, const struct setup *setup,
 /* Which count can stand in for the event with this key; TALLY_KINDS if none can. */
 enum tallied stepping_kind(const struct stepping *stepping, const char *key);
 bool stepping_has_models(const struct stepping *stepping);
+/* Its one branch is the loop's own, so every iteration runs the same instructions in any layout. */
+bool stepping_is_straight_line(const struct stepping *stepping);
 /* The iterations, or samples, of the longer of the two entries. */
 uint64_t stepping_longer_length(const struct stepping *stepping, const struct subject *subject);
 /* Observes so many of them, or returns false with a problem. */
