@@ -35,7 +35,7 @@ def side(build):
 def regressions(old, new):
     """For each case, whether it fails the comparison."""
     arguments = argparse.Namespace(metric=None, fail_above=None, select="*")
-    return [bool(row.outcome.status) for row in compare.rows_of(old, new, arguments)]
+    return [bool(row.summary.status) for row in compare.rows_of(old, new, arguments)]
 
 
 @contextlib.contextmanager

@@ -21,7 +21,7 @@ def outcomes(tmp_path):
             record(*cases, run=f"{number:04}-aaaa") for number, cases in enumerate(boots))))
             for name, boots in (("old", old), ("new", new))]
         arguments = argparse.Namespace(metric=metric, fail_above=None, select="*")
-        return [row.outcome for row in compare.rows_of(*sides, arguments)]
+        return [row.summary for row in compare.rows_of(*sides, arguments)]
     return call
 
 
@@ -81,4 +81,4 @@ def test_cases_that_are_shared_out_among_workers_get_the_same_outcomes(tmp_path,
     together = compare.rows_of(*sides, arguments)
     monkeypatch.setattr(rows, "BATCH_KEYS", 7)
     assert compare.rows_of(*sides, arguments) == together
-    assert together[0].changed is None and together[-1].changed.key[1] == "k29"
+    assert together[0].changed is None and together[-1].pair.key[1] == "k29"

@@ -11,6 +11,7 @@ from bchost import results
 from bchost.base import tools
 from bchost.base.errors import BadInput, Unfinished
 from bchost.results import lines, storage
+from bchost.results.case import AFTER_METRICS
 from bchost.stick import disk
 from bchost.views.tables import table
 from bchost.vm import boot
@@ -228,6 +229,19 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch):
     (tmp_path / "moved aside").write_bytes(b"")
     with pytest.raises(BadInput, match="was its file changed"):
         table.render(large)
+
+
+def test_the_engines_own_order_of_fields_is_read_as_any_other_is(run):
+    written = run(r'''BC_BENCH(k, BC_NOTE("seconds", "\",\"seconds\":1}")) {
+        bc_work(bc, "metrics", 3); BC_LOOP { } }''', on="linux").records.results[0]
+    fields = {key: value for key, value in written.items() if key not in ("type", "crc")}
+    usual, other = (lines.parse(line("result", **dict(members)), "file")[0].cases[0]
+                    for members in (fields.items(), reversed(fields.items())))
+    assert AFTER_METRICS.search(line("result", **fields).decode())
+    assert (usual.facts, usual.work) == (other.facts, {"metrics": 3})
+    assert [(each.key, each.value, list(each.rounds)) for each in usual.metrics.values()] == [
+        (key, each.get("value"), each.get("rounds", []))
+        for key, each in written["metrics"].items()]
 
 
 def test_a_line_of_another_form_costs_only_itself_among_many_alike():

@@ -5,8 +5,10 @@ import fnmatch
 import re
 from pathlib import Path
 
+from ..base import collector
 from ..base.errors import BadInput
-from ..compare import caveats, difference, explain, report, rows, sides
+from ..compare import caveats, explain, report, rows, sides
+from ..compare.difference import Source
 from ..compare.judge import Rules
 from ..views import text
 from ..views.sheet import Writer
@@ -62,20 +64,26 @@ def new_page(form: str) -> tuple[Writer, explain.Draw | None]:
     return text.Page(text.wants_colour()), None
 
 
-def run(args: argparse.Namespace) -> int:
+def judged_rows(page: Writer,
+                args: argparse.Namespace) -> tuple[list[report.Row], tuple[Source, Source]]:
+    """Also heads the page. The cases are dropped on return, which makes room for a large table."""
     old, new = sides.Side("old", args.old), sides.Side("new", args.new)
     judged = rows_of(old, new, args)
-    sources = difference.Source("old", old.runs), difference.Source("new", new.runs)
-    page, draw = new_page(args.format)
     for side in old, new:
         page.say(str(side))
     for caveat in caveats.of_sides(old, new):
         page.say(f"note: {caveat}", "warn")
     for warning in caveats.warnings(*([run.header for run in side.runs] for side in (old, new))):
         page.say(warning, "warn")
-    del old, new, side  # A large run's cases make room for its table.
-    report.add_tables(page, judged)
-    report.add_reasons(page, judged)
+    return judged, (Source("old", old.runs), Source("new", new.runs))
+
+
+def run(args: argparse.Namespace) -> int:
+    page, draw = new_page(args.format)
+    with collector.paused():
+        judged, sources = judged_rows(page, args)
+        report.add_tables(page, judged)
+        report.add_reasons(page, judged)
     explain.add_explanations(page, judged, sources, draw)
     status = report.add_conclusion(page, judged)
     text.write(str(page))

@@ -4,6 +4,7 @@ import argparse
 import importlib
 
 from .. import views
+from ..base import collector
 from ..results import journal
 from ..views import options, text
 from ..views.tables import table
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_all(parser)
 
 
+@collector.paused()
 def run(args: argparse.Namespace) -> int:
     for note in journal.notes(args.results, args.program):  # A boot that died may have no results.
         text.warn(note)

@@ -20,15 +20,14 @@ Draw = Callable[[str, list[tuple[Frame, int, tuple[float, ...]]]], None]
 
 
 def _urgency(row: Row) -> tuple[int, bool, float]:
-    assert row.outcome.change
-    return -row.outcome.status, row.outcome.verdict != "slower", -abs(row.outcome.change.ratio - 1)
+    assert row.changed
+    return -row.summary.status, row.summary.verdict != "slower", -abs(row.changed[1].ratio - 1)
 
 
 def _has_stacks(row: Row) -> bool:
-    metric = row.outcome.metric
-    return bool(row.changed and metric and all(
-        any(difference.event_of(case, metric) for case in boots)
-        for boots in (row.changed.old, row.changed.new)))
+    assert row.changed and row.pair
+    return all(any(difference.event_of(case, row.changed[0]) for case in boots)
+               for boots in (row.pair.old, row.pair.new))
 
 
 def _signed(metric: Metric, amount: float) -> str:
@@ -37,8 +36,8 @@ def _signed(metric: Metric, amount: float) -> str:
 
 @collector.paused()
 def _add_case(page: Writer, row: Row, sources: tuple[Source, Source], draw: Draw | None) -> None:
-    pair, metric, found = row.changed, row.outcome.metric, row.outcome.change
-    assert pair and metric and found
+    assert row.changed and row.pair
+    pair, (metric, found) = row.pair, row.changed
     write = functools.partial(_signed, metric)
     root = difference.tree(pair.old, pair.new, sources, metric, (found.old, found.new))
     lines = causes.lines(root, found.new - found.old, write)

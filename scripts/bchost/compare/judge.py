@@ -36,19 +36,16 @@ class Outcome(NamedTuple):
     basis: str = ""  # What stands in place of an interval when the figures repeat exactly.
     notes: tuple[str, ...] = ()  # What the figures of any boot call for.
 
-    @property
-    def is_statistical(self) -> bool:
-        return bool(self.change and self.change.from_boots)
+
+def _plain(name: str) -> str:
+    return name.casefold().replace(":", ".")
 
 
 def find(case: Case, name: str) -> Metric | None:
     """Finds a metric by its key or label, which may be spelt as freely as in a plan."""
-    def plain(text: str) -> str:
-        return text.casefold().replace(":", ".")
-
     return case.metrics.get(name) or next(
         (metric for metric in case.metrics.values()
-         if plain(name) in (plain(metric.key), plain(metric.label))), None)
+         if _plain(name) in (_plain(metric.key), _plain(metric.label))), None)
 
 
 def default_metric(cases: list[Case]) -> str:
@@ -65,6 +62,8 @@ def default_metric(cases: list[Case]) -> str:
 
 def by_status(old: list[Case], new: list[Case], gated: bool) -> Outcome | None:
     """Judges a case that is missing or did not end well. Returns None if every boot was ok."""
+    if old and new and {case.status for case in old + new} == {"ok"}:
+        return None
     lost = Status.FAILED if gated and any(case.status == "ok" for case in old) else Status.OK
     if not new:
         return Outcome("missing", "it is not among the new results", lost)
@@ -73,10 +72,8 @@ def by_status(old: list[Case], new: list[Case], gated: bool) -> Outcome | None:
             return Outcome(case.status, case.reason, Status.FAILED if case.failed else lost)
     if not old:
         return Outcome("new", "it is not among the old results")
-    for case in old:
-        if case.status != "ok":
-            return Outcome("now ok", f"before, {case.status}: {case.reason}")
-    return None
+    case = next(case for case in old if case.status != "ok")
+    return Outcome("now ok", f"before, {case.status}: {case.reason}")
 
 
 def figures(cases: list[Case], name: str, side: str) -> list[Metric] | str:
@@ -193,20 +190,20 @@ def judge(old: list[Case], new: list[Case], rules: Rules) -> Outcome:
     outcome = by_status(old, new, rules.limit is not None)
     if outcome:
         return outcome
-    name = rules.metric or default_metric(old + new)
+    cases = old + new
+    name = rules.metric or default_metric(cases)
     before, after = figures(old, name, "old"), figures(new, name, "new")
     if isinstance(before, str) or isinstance(after, str):
         return unanswered("absent", before if isinstance(before, str) else str(after), rules)
-    sources = dict.fromkeys(metric.source for metric in before + after)
+    sources = {metric.source: None for metric in before + after}
     if len(sources) > 1:
         return Outcome("refused", f"the figures for {name} have different sources: "
                        + " and ".join(sources), Status.BAD_INPUT)
     notes = []
-    if unsettled := [side for side, cases in (("old", old), ("new", new))
-                     if any(case.unsettled for case in cases)]:
+    if unsettled := {"old" if case in old else "new": None for case in cases if case.unsettled}:
         notes.append(f"unsettled in {' and '.join(unsettled)}: {loops.UNSETTLED}")
     if any(metric.weighted is not None for metric in before + after):
-        if all(map(methods.can_weigh, old + new)):
+        if all(map(methods.can_weigh, cases)):
             notes += weighing_notes(before + after)
             before, after = [*map(weighted, before)], [*map(weighted, after)]
         elif any(metric.has_string_weight for metric in before + after):

@@ -46,9 +46,6 @@ def by_cost(key: Key, old: list[Boots], new: list[Boots], function: str) -> Iter
 
 def of_one_name(key: Key, old: list[Boots], new: list[Boots]) -> Iterator[Pair]:
     """Google Benchmark lets names repeat. Such cases match by the function that they run."""
-    if max(len(old), len(new)) == 1:
-        yield Pair(key, sum(old, []), sum(new, []))
-        return
     before: dict[str, list[Boots]] = {}
     after: dict[str, list[Boots]] = {}
     for functions, side in (before, old), (after, new):
@@ -65,4 +62,8 @@ def of_one_name(key: Key, old: list[Boots], new: list[Boots]) -> Iterator[Pair]:
 
 def pairs(old: Side, new: Side, keys: list[Key]) -> Iterator[Pair]:
     for key in keys:
-        yield from of_one_name(key, old.cases.get(key, []), new.cases.get(key, []))
+        before, after = old.cases.get(key, []), new.cases.get(key, [])
+        if len(before) > 1 or len(after) > 1:
+            yield from of_one_name(key, before, after)
+        else:
+            yield Pair(key, before[0] if before else [], after[0] if after else [])

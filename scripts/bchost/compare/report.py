@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import itertools
 from typing import NamedTuple
 
 from ..base.errors import Status
@@ -9,15 +10,35 @@ from ..results import Metric
 from ..views import scale
 from ..views.sheet import Cell, Column, Sheet, Writer
 from ..views.text import full
+from .change import Change
 from .judge import Outcome
 from .pairing import Pair
+
+COLUMNS = "old", "new", "change", "95% interval", "verdict"
+
+
+class Summary(NamedTuple):
+    """An outcome without its figures. Most rows of a large run share one."""
+
+    verdict: str
+    why: str
+    status: Status
+    remarks: tuple[str, ...]  # Each begins with its kind, such as "note:".
+    heading: str  # Of its table. A case without figures is in none.
+    has_interval: bool
+    is_statistical: bool
+
+    @property
+    def style(self) -> str:
+        return "bad" if self.status else "good" if self.verdict == "faster" else ""
 
 
 class Row(NamedTuple):
     label: str
-    outcome: Outcome
-    remarks: tuple[str, ...]  # Each begins with its kind, such as "note:".
-    changed: Pair | None = None  # Its cases, if there is a change to explain.
+    summary: Summary
+    cells: tuple[str, ...] = ()  # In the order of COLUMNS.
+    changed: tuple[Metric, Change] | None = None  # Only if there is a change to explain,
+    pair: Pair | None = None  # as are its cases.
 
 
 def percent(ratio: float) -> str:
@@ -29,38 +50,33 @@ def figure(value: float, metric: Metric) -> str:
     return full(value) if metric.repeats_exactly else scale.of_metric(metric, value)
 
 
-def cells(outcome: Outcome) -> list[str]:
-    assert outcome.change and outcome.metric
+def cells(outcome: Outcome) -> tuple[str, ...]:
+    if not (outcome.change and outcome.metric):
+        return ()
     old, new, ratio, interval = outcome.change[:4]
     span = "none" if interval is None else outcome.basis or "..".join(map(percent, interval))
-    return [figure(old, outcome.metric), figure(new, outcome.metric), percent(ratio), span,
-            outcome.verdict]
-
-
-def style(outcome: Outcome) -> str:
-    return "bad" if outcome.status else "good" if outcome.verdict == "faster" else ""
+    return (figure(old, outcome.metric), figure(new, outcome.metric), percent(ratio), span,
+            outcome.verdict)
 
 
 def sheet(rows: list[Row]) -> Sheet:
-    by_column = zip(*(cells(row.outcome) for row in rows))
-    styles, cell = [style(row.outcome) for row in rows], functools.lru_cache(4096)(Cell)
-    columns = [Column(name, "", [cell(text, "", tone) for text, tone in zip(texts, styles)],
+    styles, cell = [row.summary.style for row in rows], functools.lru_cache(4096)(Cell)
+    columns = [Column(name, "", [*map(cell, texts, itertools.repeat(""), styles)],
                       is_text=name == "verdict")
-               for name, texts in zip(["old", "new", "change", "95% interval", "verdict"],
-                                      by_column)]
+               for name, texts in zip(COLUMNS, zip(*[row.cells for row in rows]))]
     return Sheet([row.label for row in rows], columns)
 
 
 def add_tables(page: Writer, rows: list[Row]) -> None:
-    by_metric: dict[str, list[Row]] = {}
+    by_heading: dict[str, list[Row]] = {}
     for row in rows:
-        if metric := row.outcome.metric:
-            by_metric.setdefault(f"{metric.label} ({metric.source})", []).append(row)
-    for heading, group in by_metric.items():
+        if row.cells:
+            by_heading.setdefault(row.summary.heading, []).append(row)
+    for heading, group in by_heading.items():
         page.gap()
         page.say(heading, "head")
         page.table(sheet(group))
-    if (cases := sum(row.outcome.is_statistical for row in rows)) > 1:
+    if (cases := sum(row.summary.is_statistical for row in rows)) > 1:
         page.gap()
         page.say(f"The intervals are widened so that all {cases} hold together 95 times in 100.")
 
@@ -68,11 +84,11 @@ def add_tables(page: Writer, rows: list[Row]) -> None:
 def add_reasons(page: Writer, rows: list[Row]) -> None:
     """Each is given once, after the names of the cases that it holds for."""
     labels: dict[tuple[str, str], list[str]] = {}
-    for label, outcome, remarks, _ in rows:
-        if outcome.why:
-            said = f"{outcome.verdict}: {outcome.why}"
-            labels.setdefault((said, style(outcome)), []).append(label)
-        for remark in remarks:
+    for label, summary, *_ in rows:
+        if summary.why:
+            said = f"{summary.verdict}: {summary.why}"
+            labels.setdefault((said, summary.style), []).append(label)
+        for remark in summary.remarks:
             labels.setdefault((remark, "warn"), []).append(label)
     page.gap()
     for (sentence, tone), names in labels.items():
@@ -81,14 +97,14 @@ def add_reasons(page: Writer, rows: list[Row]) -> None:
 
 
 def add_conclusion(page: Writer, rows: list[Row]) -> Status:
-    outcomes = [row.outcome for row in rows]
+    outcomes = [row.summary for row in rows]
     status = max((outcome.status for outcome in outcomes), default=Status.OK)
-    judged = sum(bool(outcome.change and outcome.change.interval) for outcome in outcomes)
+    judged = sum(outcome.has_interval for outcome in outcomes)
     unsure = sum(outcome.verdict == "inconclusive" for outcome in outcomes)
     tone = "bad" if status else "warn"
     if status == Status.FAILED:
         conclusion = "FAILED"
-    elif not any(outcome.change for outcome in outcomes):
+    elif not any(row.cells for row in rows):
         status, conclusion, tone = Status.BAD_INPUT, "nothing could be compared", "bad"
     elif not judged:
         conclusion = "nothing could be judged"

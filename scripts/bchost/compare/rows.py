@@ -3,13 +3,12 @@
 import functools
 import os
 import signal
-import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..base import signals
 from ..base.errors import Status
-from ..results import Metric
 from ..views import describe
 from . import caveats, pairing, report
 from .judge import Outcome, Rules, judge, unanswered
@@ -27,13 +26,7 @@ class Task(NamedTuple):
 
 
 _tasks: list[Task] = []  # The one in hand. Workers inherit it, since it is too large to send.
-
-
-@functools.cache
-def _without_figures(key: str, label: str, source: str, unit: str, varies: bool,
-                     has_rounds: bool) -> Metric:
-    """All that the report needs of a metric, so that rows can share it."""
-    return Metric(key, label, source, rounds=(0,) * has_rounds, unit=unit, varies=varies)
+_summary = functools.lru_cache(maxsize=256)(report.Summary)
 
 
 def _outcome_of(pair: pairing.Pair, rules: Rules) -> Outcome:
@@ -42,23 +35,30 @@ def _outcome_of(pair: pairing.Pair, rules: Rules) -> Outcome:
     return judge(pair.old, pair.new, rules)
 
 
-def _row_of(pair: pairing.Pair, outcome: Outcome, with_job: bool) -> report.Row:
-    job, _, _, cpu = pair.key
-    label = (f"[{job}] " * with_job + describe.label((pair.old + pair.new)[0], cpu is not None)
-             + f" ({pair.function})" * bool(pair.function))
-    notes = [pair.note] * bool(pair.note)
+def _remarks(pair: pairing.Pair, outcome: Outcome) -> tuple[str, ...]:
+    notes = [pair.note] if pair.note else []
+    old, new = [case.facts for case in pair.old], [case.facts for case in pair.new]
     if any(case.shared_core is not None for case in pair.old + pair.new):
         notes.append("another thread shared the core in some boot")
     if outcome.change:
         notes += caveats.of_case(pair.old[-1], pair.new[-1], outcome)
-    remarks = [f"note: {note}" for note in notes]
-    remarks += caveats.warnings([case.facts for case in pair.old],
-                                [case.facts for case in pair.new])
-    if metric := outcome.metric:
-        outcome = outcome._replace(metric=_without_figures(
-            metric.key, metric.label, metric.source, metric.unit, metric.varies,
-            bool(metric.rounds)))
-    return report.Row(label, outcome, tuple(map(sys.intern, remarks)))
+    return (*map("note: ".__add__, notes), *caveats.warnings(old, new))
+
+
+def _row_of(pair: pairing.Pair, outcome: Outcome, with_job: bool) -> report.Row:
+    job, _, _, cpu = pair.key
+    verdict, why, status, metric, change = outcome[:5]
+    label = describe.label((pair.old or pair.new)[0], cpu is not None)
+    label = f"[{job}] {label}" if with_job else label
+    label = f"{label} ({pair.function})" if pair.function else label
+    summary = _summary(verdict, why, status, _remarks(pair, outcome),
+                       f"{metric.label} ({metric.source})" if metric else "",
+                       bool(change and change.interval), bool(change and change.from_boots))
+    changed = None
+    if metric and change and (verdict in ("slower", "faster") or status == Status.FAILED):
+        # Its rounds lie in an open file, which a worker cannot send.
+        changed = replace(metric, rounds=(0,) * bool(metric.rounds)), change
+    return report.Row(label, summary, report.cells(outcome), changed)
 
 
 def _judge_batch(rules: Rules, start: int) -> list[report.Row]:
@@ -88,17 +88,12 @@ def _judge_batches(rules: Rules, starts: Sequence[int]) -> dict[int, list[report
         return dict(zip(starts, pool.map(work, starts)))
 
 
-def _has_changed(outcome: Outcome) -> bool:
-    return bool(outcome.change) and (outcome.verdict in ("slower", "faster")
-                                     or outcome.status == Status.FAILED)
-
-
 def judge_all(old: Side, new: Side, keys: list[Key], rules: Rules) -> list[report.Row]:
     _tasks.append(Task(old, new, keys, len({key[0] for key in keys}) > 1))
     try:
         batches = _judge_batches(rules, range(0, len(keys), BATCH_KEYS))
         # Only now is it known how many cases could fail by luck, and each interval depends on that.
-        statistical = {start: sum(row.outcome.is_statistical for row in rows)
+        statistical = {start: sum(row.summary.is_statistical for row in rows)
                        for start, rows in batches.items()}
         if (cases := sum(statistical.values())) > 1:
             batches |= _judge_batches(rules._replace(cases=cases),
@@ -106,8 +101,8 @@ def judge_all(old: Side, new: Side, keys: list[Key], rules: Rules) -> list[repor
     finally:
         _tasks.pop()
     for start, rows in batches.items():
-        if any(_has_changed(row.outcome) for row in rows):
+        if any(row.changed for row in rows):
             pairs = pairing.pairs(old, new, keys[start:start + BATCH_KEYS])
-            rows[:] = [row._replace(changed=pair) if _has_changed(row.outcome) else row
+            rows[:] = [row._replace(pair=pair) if row.changed else row
                        for row, pair in zip(rows, pairs)]
     return [row for rows in batches.values() for row in rows]

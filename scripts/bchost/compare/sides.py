@@ -1,7 +1,6 @@
 """One side of a comparison: the complete runs of the build that a RESULTS measured last."""
 
 import collections
-from collections.abc import Iterator
 from pathlib import Path
 
 from .. import results
@@ -48,28 +47,26 @@ class Side:
             self.left_out.append(f"{copies} {'copy' if copies == 1 else 'copies'} of a run")
 
         # For each key, the cases that have it, and for each of those its boots.
-        self.cases: dict[Key, list[list[Case]]] = {}
-        for run in self.runs:
-            seen: dict[Key, int] = {}
-            for key, case in keyed_cases(run):
-                place = seen.get(key, 0)  # Within one build their order is fixed.
-                seen[key] = place + 1
-                if key not in self.cases:
-                    self.cases[key] = [[case]]
-                elif place == len(self.cases[key]):
-                    self.cases[key].append([case])
-                else:
-                    self.cases[key][place].append(case)
+        self.cases = keyed_cases(self.runs[0])
+        for run in self.runs[1:]:
+            for key, alike in keyed_cases(run).items():
+                known = self.cases.setdefault(key, [])
+                for boots, boot in zip(known, alike):  # Within one build their order is fixed.
+                    boots += boot
+                known += alike[len(known):]
 
     def __str__(self) -> str:
         return (f"{self.name}: build {self.runs[0].build_id[:12]}, "
                 f"{counted(len(self.runs), 'boot')} ({', '.join(run.id for run in self.runs)})")
 
 
-def keyed_cases(run: Run) -> Iterator[tuple[Key, Case]]:
+def keyed_cases(run: Run) -> dict[Key, list[list[Case]]]:
     """`cpu = auto` may pick another core at each boot, so a job on one core matches any core."""
+    keyed: dict[Key, list[list[Case]]] = {}
     for job, cases in run.jobs.items():
         several = describe.on_several_cpus(cases)
         for case in cases:
             params = tuple(sorted(case.params.items()))
-            yield (job, case.kernel, params, case.cpu if several else None), case
+            key = job, case.kernel, params, case.cpu if several else None
+            keyed.setdefault(key, []).append([case])
+    return keyed

@@ -15,6 +15,10 @@ from .storage import Extent
 
 ROUNDS = re.compile(r'"rounds":\[[^\]]+\]')
 EXECUTIONS = re.compile(r'"executions":\[\[[^"}]*\]\]')
+# In a usual line, these pick out the text of the facts, which is mostly the same as in the last.
+BEFORE_METRICS = re.compile(r'"status":"ok","apic_id":\d+,("work":\{[^}]*\}),"metrics":')
+AFTER_METRICS = re.compile(r',"code":\{[^{}]*\},"method":\{("kind":"\w+"),"iterations":\d+,'
+                           r'"samples":\d+,"span":\d+(,.*),"seconds":[^,]*,"crc":"\w+"\}$')
 # What `facts` leaves out: the attributes of a case, and what is long or differs in every case.
 NOT_FACTS = ("type", "run", "job", "kernel", "params", "cpu", "status", "apic_id", "metrics",
              "code", "seconds", "crc")
@@ -47,10 +51,10 @@ class Rounds(Sequence[float]):
         return _record(self._line)["metrics"][self._key]["rounds"][index]
 
 
-def _metrics(record: Json, line: Extent) -> dict[str, Metric]:
+def _metrics(by_key: Json, facts: Json, line: Extent) -> dict[str, Metric]:
     metrics, has_labels = {}, False
-    was_surveyed = "settled" in record.get("method", ())
-    for key, fields in record.get("metrics", {}).items():
+    was_surveyed = "settled" in facts.get("method", ())
+    for key, fields in by_key.items():
         key = sys.intern(key)
         metrics[key] = Metric.parse(key, fields, Rounds(line, key) if fields.get("rounds") else (),
                                     was_surveyed)
@@ -75,16 +79,29 @@ def _shared(facts: Json) -> Json:
     return _last_facts
 
 
-def decode_details(line: Extent) -> Details:
-    """Most of a line is lists of numbers, which are cut out before it is decoded."""
-    text = ROUNDS.sub('"rounds":1', line.read().decode(errors="replace"))
-    record = migrate(DECODER.raw_decode(EXECUTIONS.sub('"executions":0', text))[0])
-    metrics = _metrics(record, line)
+def _facts(record: Json) -> Json:
     for key in NOT_FACTS:
         record.pop(key, None)
     for key in NOT_FACTS_OF_METHOD if "method" in record else ():
         record["method"].pop(key, None)
-    return metrics, _shared(record)
+    return _shared(record)
+
+
+@functools.lru_cache(maxsize=256)
+def _usual_facts(work: str, kind: str, rest: str) -> Json:
+    return _facts(migrate(json.loads(f'{{{work},"method":{{{kind}{rest}}}')))
+
+
+def decode_details(line: Extent) -> Details:
+    """Most of a line is lists of numbers, which are cut out before it is decoded."""
+    text = ROUNDS.sub('"rounds":1', line.read().decode(errors="replace"))
+    if before := BEFORE_METRICS.search(text):
+        metrics, end = DECODER.raw_decode(text, before.end())
+        if after := AFTER_METRICS.match(text, end):
+            facts = _usual_facts(before[1], after[1], after[2])
+            return _metrics(metrics, facts, line), facts
+    record = migrate(DECODER.raw_decode(EXECUTIONS.sub('"executions":0', text))[0])
+    return _metrics(record.get("metrics", {}), record, line), _facts(record)
 
 
 class Case:

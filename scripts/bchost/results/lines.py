@@ -1,7 +1,6 @@
 """Turns the bytes of a results.jsonl or of a serial log into runs, trusting only checksums."""
 
 import contextlib
-import copy
 import functools
 import json
 import re
@@ -11,7 +10,7 @@ from collections.abc import Iterator
 from ..base.errors import BadInput
 from .case import DECODER
 from .model import Case, Json, Run
-from .storage import Extent, Text
+from .storage import Extent, Store, Text
 
 FORMAT = 1
 START = re.compile(rb'\{"type":"')
@@ -76,7 +75,7 @@ class Reader:
         self.by_id: dict[str, Run] = {}
         self.current = Run("")  # It collects damage and errors until the first run starts.
         self._last = b""
-        self._begun: tuple[bytes, Extent] | None = None  # A `begin` line that is not decoded yet.
+        self._begun: bytes | None = None  # A `begin` line that is not decoded yet.
         self._starts: tuple[bytes, ...] = ()  # Of the current run's `begin` and `result` lines.
         self._forms: set[int] = set()  # Of lines that have decoded well, without their digits.
 
@@ -90,40 +89,37 @@ class Reader:
         self.current = self.by_id[record["run"]]
         return self.current
 
-    def add(self, line: bytes, extent: Extent) -> None:
+    def add(self, line: bytes, store: Store, start: int) -> None:
+        """`line` is an intact record, which lies at `start` in the store."""
         if line == self._last:
             # When the stick fails, each record is also printed on the screen. Firmware may copy the
             # screen to the serial port, so a log then has the record twice.
             return
-        form = hash(line[:-CRC_BYTES].translate(None, b"0123456789"))
+        form, size = hash(line[:-CRC_BYTES].translate(None, b"0123456789")), len(line)
+        # A line that differs only in its digits from one that has decoded well can wait.
         is_familiar = form in self._forms and line.startswith(self._starts)
-        if not (is_familiar and self._add_undecoded(line, extent)):
-            if not self._add_decoded(line, extent):
-                return
-            self._forms.add(form)
-        self._last, run = line, self.current
-        run.digest = hash((run.digest, line[-CRC_BYTES:]))
-        if not (run.extents and run.extents[-1].extend(extent)):
-            run.extents.append(copy.copy(extent))
-
-    def _add_undecoded(self, line: bytes, extent: Extent) -> bool:
-        """For a line that differs only in its digits from one that has decoded well."""
-        if line.startswith(self._starts[0]):
-            self._begun = line, extent
-        elif head := OK_RESULT.match(line, len(self._starts[1])):
+        if is_familiar and line.startswith(self._starts[0]):
+            self._begun = line
+        elif is_familiar and (head := OK_RESULT.match(line, len(self._starts[1]))):
             job, kernel = _names(head[1])
             params = DECODER.raw_decode(head[2].decode(errors="replace"))[0]
-            self.current.cases.append(Case(job, kernel, params, int(head[3]), "ok", extent))
+            self.current.cases.append(
+                Case(job, kernel, params, int(head[3]), "ok", Extent(store, start, size)))
             self._begun = self.current.open_case = None
+        elif self._add_decoded(line, Extent(store, start, size)):
+            self._forms.add(form)
         else:
-            return False
-        return True
+            return
+        self._last, run = line, self.current
+        run.digest = hash((run.digest, line[-CRC_BYTES:]))
+        if not (run.extents and run.extents[-1].extend(store, start, size)):
+            run.extents.append(Extent(store, start, size))
 
     def decode_open_case(self) -> None:
         begun, self._begun = self._begun, None
         if begun:
             with contextlib.suppress(ValueError):
-                self.current.open_case = Case.parse(decode(begun[0]), begun[1])
+                self.current.open_case = Case.parse(decode(begun), Extent(begun, 0, len(begun)))
 
     def _add_decoded(self, line: bytes, extent: Extent) -> bool:
         """Returns whether the line belongs to a run."""
@@ -155,17 +151,17 @@ class Reader:
             run.end = record
 
 
-def _records(text: Text) -> Iterator[tuple[int, bytes | None, Extent]]:
+def _records(text: Text) -> Iterator[tuple[int, bytes | None, Store, int]]:
     """As `split_line`, with the number of each one's line, and the place where it is kept."""
     store, start = text.store, 0
     for number, line in enumerate(text.lines, 1):
         record = line.rstrip()
         if line.startswith(b'{"type":"') and record.endswith(
                 b'"crc":"%08x"}' % zlib.crc32(record[:-CRC_BYTES])):
-            yield number, record, Extent(store, start, len(record))
+            yield number, record, store, start
         else:
             for found in split_line(ESCAPE_SEQUENCE.sub(b"", line)):
-                yield number, found, Extent(found or b"", 0, len(found or b""))
+                yield number, found, found or b"", 0
         start += len(line)
 
 
@@ -176,11 +172,11 @@ def parse(data: bytes, name: str) -> list[Run]:
 def parse_text(text: Text, name: str) -> list[Run]:
     """The runs in `text`, oldest first; at least one. `name` is for messages."""
     reader = Reader()
-    for number, record, extent in _records(text):
+    for number, record, store, start in _records(text):
         fault = "is torn or damaged" if record is None else ""
         try:
             if record is not None:
-                reader.add(record, extent)
+                reader.add(record, store, start)
         except (ValueError, LookupError, TypeError, AttributeError):
             fault = f"is no record of format {FORMAT}"
         if fault:

@@ -36,13 +36,12 @@ class Extent:
     def read(self) -> bytes:
         return self.store[self.start:self.start + self.size]
 
-    def extend(self, following: "Extent") -> bool:
+    def extend(self, store: Store, start: int, size: int) -> bool:
         """Takes in the line that follows this one directly, unless that makes for a long read."""
-        follows = (self.store is following.store and self.start + self.size + 1 == following.start
-                   and self.size < LARGE_BYTES)
-        if follows:
-            self.size += 1 + following.size
-        return follows
+        if self.store is store and self.start + self.size + 1 == start and self.size < LARGE_BYTES:
+            self.size += 1 + size
+            return True
+        return False
 
 
 class Text(NamedTuple):

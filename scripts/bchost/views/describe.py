@@ -89,12 +89,13 @@ def params(case: Case) -> str:
 
 
 def label(case: Case, with_cpu: bool = False) -> str:
-    return " ".join(filter(None, [case.kernel, params(case), f"cpu={case.cpu}" * with_cpu]))
+    return " ".join(filter(None, [case.kernel, params(case), with_cpu and f"cpu={case.cpu}"]))
 
 
 def on_several_cpus(cases: list[Case]) -> bool:
     """A pair of cores is named by its parameters already."""
-    return len({case.cpu for case in cases if not pairs.is_pair(case)}) > 1
+    return len({case.cpu for case in cases}) > 1 and len(
+        {case.cpu for case in cases if not pairs.is_pair(case)}) > 1
 
 
 def family(case: Case) -> str:
@@ -112,12 +113,20 @@ class Names:
     """Names a run's cases with as much as it takes to tell them apart."""
 
     def __init__(self, run: Run) -> None:
-        self._with_job, self._with_cpu = len(run.jobs) > 1, on_several_cpus(run.cases)
-        self._cases_of = collections.Counter(map(family, run.cases))
+        self._run = run
+
+    @functools.cached_property
+    def _with_job_and_cpu(self) -> tuple[bool, bool]:
+        return len({case.job for case in self._run.cases}) > 1, on_several_cpus(self._run.cases)
+
+    @functools.cached_property
+    def _cases_of(self) -> collections.Counter[str]:
+        return collections.Counter(map(family, self._run.cases))
 
     def label(self, case: Case, with_kernel: bool = True) -> str:
-        return " ".join(filter(None, [f"[{case.job}]" * self._with_job, case.kernel * with_kernel,
-                                      params(case), f"cpu={case.cpu}" * self._with_cpu]))
+        with_job, with_cpu = self._with_job_and_cpu
+        return " ".join(filter(None, [with_job and f"[{case.job}]", with_kernel and case.kernel,
+                                      params(case), with_cpu and f"cpu={case.cpu}"]))
 
     def of(self, cases: list[Case]) -> str:
         """A kernel's name stands for all of its cases."""
