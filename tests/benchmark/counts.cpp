@@ -118,12 +118,11 @@ int main(int, char **argv)
 #else
 #include <barecycle.h>
 
-#define WORKLOAD(name)                                                                          \
-    BC_BENCH(name, BC_SWEEP("calls", "1"))                                                      \
-    {                                                                                           \
-        auto *input = new Input;                                                                \
-        int64_t calls = bc_param(bc, "calls");                                                  \
-        BC_LOOP for (int64_t call = 0; call < calls; call++) BC_CHECK(work_##name(*input) > 0); \
+#define WORKLOAD(name)                             \
+    BC_BENCH(name)                                 \
+    {                                              \
+        auto *input = new Input;                   \
+        BC_LOOP BC_CHECK(work_##name(*input) > 0); \
     }
 WORKLOAD(zlib)
 WORKLOAD(json)

@@ -1,5 +1,6 @@
 """The QEMU plugin against callgrind: the same counts, and how fast each gets them."""
 
+import statistics
 import sys
 
 import rig
@@ -7,9 +8,9 @@ import verdicts
 
 SOURCE = rig.ROOT / "tests/benchmark/counts.cpp"
 # Few and many calls, for a rate.
-WORKLOADS = {"zlib": (1, 4), "json": (2, 10), "sort": (4, 24), "sqlite": (2, 10)}
+WORKLOADS = {"zlib": (1, 9), "json": (1, 17), "sort": (1, 49), "sqlite": (1, 17)}
 LIBRARIES = ["-l:libz.a", "-l:libsqlite3.a", "-lm"]
-TRIES = 2  # Of each time. The fastest is the least disturbed.
+TURNS = 3
 COUNTS, MISSES = "instructions,loads,stores", "instructions,l1d-misses,llc-misses"
 CACHES = ["--cache-sim=yes", "--D1=32768,8,64", "--LL=8388608,16,64"]  # The plugin's defaults.
 # callgrind counts each repeat of `rep movsb` as an instruction, so glibc is kept from using it.
@@ -34,25 +35,25 @@ def ours(name, events, *settings, root=rig.ROOT):
                          "--events", events, *settings, on="qemu", root=root)
 
 
-def extra_seconds(name, events):
-    """What the calls between few and many add to a case."""
-    sweep = "sweep.calls={},{}".format(*WORKLOADS[name])
-    runs = [ours(name, events, "--set", sweep, "--set", "layouts=1", "--env", NO_REPEATS).results
-            for _ in range(TRIES)]
-    few, many = (min(result["seconds"] for result in tries) for tries in zip(*runs))
-    return many - few
+def whole_program(program, name, calls, events):
+    """The seconds of its one counted pass."""
+    run = rig.barecycle("--events", events, "--env", NO_REPEATS, "--", program, name, calls,
+                        on="qemu")
+    return run.results[0]["seconds"]
 
 
 def speed(lines, program, name):
-    """A long kernel runs twice to be timed, twice more to warm up, and four times counted."""
-    uncounted = 2 * extra_seconds(name, "none")
+    """Both tools count the same executable, by turns. What more calls add to its time is free of
+    their start-up."""
     for events, options, target in (COUNTS, [], 2.5), (MISSES, CACHES, 4):
-        counted = (extra_seconds(name, events) - uncounted) / 4
-        few, many = (min(callgrind(program, name, calls, *options)[0] for _ in range(TRIES))
-                     for calls in WORKLOADS[name])
-        lines.say((many - few) / counted >= target, (
-            f"{name}, {'with' if options else 'without'} cache models: "
-            f"{(many - few) / counted:.1f} times callgrind's speed (target: {target})"))
+        turns = [[seconds for calls in WORKLOADS[name]
+                  for seconds in (whole_program(program, name, calls, events),
+                                  callgrind(program, name, calls, *options)[0])]
+                 for _ in range(TURNS)]
+        ratio = statistics.median((their_many - their_few) / (our_many - our_few)
+                                  for our_few, their_few, our_many, their_many in turns)
+        lines.say(ratio >= target, f"{name}, {'with' if options else 'without'} cache models: "
+                                   f"{ratio:.1f} times callgrind's speed (target: {target})")
 
 
 def agreement(lines, program, name):

@@ -11,6 +11,7 @@ import verdicts
 CSV = rig.ROOT / "tests/fixtures/csv.cpp"
 LEAST_SHARE = 0.05  # Of the functions that are compared.
 PAIRS = 3
+CALLS = {"zlib": 4, "sqlite": 10}  # Under callgrind, among which the first must count little.
 
 
 def inclusive(file, top):
@@ -64,7 +65,7 @@ def main():
     for name in "zlib", "sqlite":
         agreement(lines, name, f"work_{name}",
                   counts.ours(name, "instructions", "--env", counts.NO_REPEATS),
-                  [program, name, counts.WORKLOADS[name][1]])
+                  [program, name, CALLS[name]])
     rig.execute("g++", "-O2", "-g", "-falign-loops=64", CSV, "-o", csv, "-lbenchmark")
     agreement(lines, "csv", "total_by_city", rig.barecycle(CSV, on="qemu"), [csv])
     earlier = targets.baseline()
