@@ -47,7 +47,7 @@ struct agent_protocol {
      * memory, which takes seconds with firmware that overwrites whatever is freed. */
     void(EFIAPI *finish)(void);
 
-    /* From revision 2: pages that the first job leaves allocated, for each later job's kernels. */
+    /* From revision 2: pages that jobs leave allocated, for each later job's kernels. */
     struct kept_range kept;
 };
 

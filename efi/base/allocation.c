@@ -23,7 +23,7 @@ static struct piece {
 } * pieces;
 struct kept_range *allocation_kept;
 
-bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, EFI_PHYSICAL_ADDRESS end)
+bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, EFI_PHYSICAL_ADDRESS end, bool may_stay)
 {
     struct kept_range *kept = allocation_kept;
 
@@ -35,8 +35,8 @@ bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, EFI_PHYSICAL_ADDRESS end
         return true;
     if (EFI_ERROR(boot_services->AllocatePages(AllocateAddress, EfiLoaderData, pages, &start)))
         return false;
-    if (kept && kept->end == 0) {
-        *kept = (struct kept_range){start, end};
+    if (kept && may_stay && (kept->end == 0 || kept->end == start)) {
+        *kept = (struct kept_range){kept->end ? kept->start : start, end};
         return true;
     }
 

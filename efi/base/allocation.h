@@ -9,12 +9,13 @@
 
 #include "efi/base/agent_protocol.h"
 
-/* Under an agent, the first piece that is ever claimed is noted here and not given back, so the
- * next job need not wait for firmware that overwrites what is freed. It is NULL otherwise. */
+/* Under an agent, the start of the range is noted here and not given back, so the next job need not
+ * wait for firmware that overwrites what is freed. It is NULL otherwise. */
 extern struct kept_range *allocation_kept;
 
-/* Claims a piece of the range for kernels. Returns false if the firmware refuses. */
-bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, EFI_PHYSICAL_ADDRESS end);
+/* Claims a piece of the range for kernels. Returns false if the firmware refuses. With `may_stay`,
+ * a piece that follows the kept range becomes a part of it. */
+bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, EFI_PHYSICAL_ADDRESS end, bool may_stay);
 /* Gives those pieces and every block back to the firmware. */
 void allocation_return_all(void);
 

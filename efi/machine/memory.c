@@ -22,6 +22,8 @@
 #define LEAST_BYTES (UINT64_C(24) << 20) /* The least that is worth giving to kernels. */
 #define FIRST_BYTES (UINT64_C(32) << 20) /* What a small program needs. */
 #define BYTES_PER_TABLE_BYTE 128         /* Small pages need a quarter of these tables. */
+#define KEPT_DIVISOR \
+    8 /* An agent keeps up to this part of the range. Large images need the rest. */
 #define REFUSED "the firmware does not hand out its free memory"
 
 /* Memory that is non-volatile, special-purpose or hot-pluggable may be CXL, HBM or a persistent
@@ -110,11 +112,12 @@ static bool claim_up_to(uint64_t bytes)
     uint64_t start = MIN(range_start + ((bytes + PAGE_BYTES - 1) & -PAGE_BYTES), gap->end);
     uint64_t tables = (start - range_start) / BYTES_PER_TABLE_BYTE;
     uint64_t end = MAX(start, (tables_end - tables) & -PAGE_BYTES);
+    uint64_t most_kept = MAX((tables_end - range_start) / KEPT_DIVISOR, FIRST_BYTES);
 
-    if (!allocation_claim_range(gap->start, start))
+    if (!allocation_claim_range(gap->start, start, start - range_start <= most_kept))
         return false;
     gap->start = start;
-    if (end < gap->end && !allocation_claim_range(end, gap->end))
+    if (end < gap->end && !allocation_claim_range(end, gap->end, false))
         return false;
     gap->end = MIN(end, gap->end);
     return true;

@@ -8,10 +8,13 @@
 #include "efi/base/allocation.h"
 #include "efi/base/firmware.h"
 #include "efi/stages/stages.h"
+#include "efi/x86/cpu.h"
 #include "engine/base/json_read.h"
 #include "engine/base/memory.h"
+#include "engine/files/archive.h"
 #include "engine/plan/keys.h"
 #include "engine/plan/plan.h"
+#include "engine/port/link.h"
 #include "engine/record/past.h"
 #include "engine/record/record.h"
 #include "engine/run/digest.h"
@@ -20,6 +23,7 @@
 #define TIMEOUTS_OF_SILENCE 3
 
 static const struct run *current_run;
+static bool is_emulated;
 
 /* Returns NULL if something else started the image. */
 static struct agent_protocol *agent(void)
@@ -42,6 +46,27 @@ bool agent_is_present(void)
     return agent() != NULL;
 }
 
+static void rewrite(const char *start, const char *end)
+{
+    for (volatile uint64_t *word = (uint64_t *)start; word < (const uint64_t *)end; word++)
+        *word = *word;
+}
+
+/* OVMF overwrites an image that has ended, a byte at a time, while the next job waits. QEMU is slow
+ * at each store to a page until it has dropped its translations of that page's code. Storing whole
+ * words gets there in half the time. */
+static void drop_translations(void)
+{
+    EFI_TPL before = boot_services->RaiseTPL(TPL_HIGH_LEVEL);
+    uint64_t cr0 = read_cr0();
+
+    write_cr0(cr0 & ~CR0_WRITE_PROTECT);
+    rewrite(archive_text(0), archive_text(bc_archive->bytes & -sizeof(uint64_t)));
+    rewrite(bc_text_start, bc_text_end);
+    write_cr0(cr0);
+    boot_services->RestoreTPL(before);
+}
+
 static void leave_agent(void)
 {
     struct error error;
@@ -51,6 +76,8 @@ static void leave_agent(void)
         record_error(OUTCOME_UNFINISHED, error.message);
     }
     agent()->finish();
+    if (is_emulated)
+        drop_translations();
 }
 
 void agent_take_job(struct text *plan)
@@ -83,6 +110,7 @@ bool agent_start_run(struct run *run, struct machine *machine, struct error *err
     bool is_off = wants_off && agent()->want_nic_off();
 
     current_run = run;
+    is_emulated = run->cores->list[run->cases->list[0].cpu].pmu.cpu.emulated;
     agent()->uses_other_cores = machine->cpu_count > 1;
     machine->network = is_off ? "off" : "paused";
     if (wants_off && !is_off)

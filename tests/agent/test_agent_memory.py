@@ -70,7 +70,7 @@ def test_results_are_the_same_whether_or_not_the_memory_had_to_grow(owner, agent
         first, second = (records.result(kernel, **{"try": number}) for number in (1, 2))
         assert first["log"] == second["log"] and first.get("pages") == second.get("pages")
     assert records.result("c_block", **{"try": 1})["pages"] == "2M"
-    assert abs(free_bytes(owner, agent) - before) < MIB
+    assert -MIB < before - free_bytes(owner, agent) < MACHINE_MIB * MIB // 8
 
 
 @pytest.mark.slow
@@ -86,3 +86,15 @@ def test_a_job_takes_over_the_first_memory_of_the_one_before(owner):
     [address] = addresses
     assert min(first for first, last, kind in ranges
                if kind == firmware_memory.CONVENTIONAL and last > address) == address + 32 * MIB
+
+
+@pytest.mark.slow
+def test_memory_that_a_job_had_to_add_is_taken_over_too(owner):
+    source = '#include <stdlib.h>\n#include <string.h>\nBC_BENCH(k) { ' \
+        'BC_KEEP(memset(malloc(24 << 20), 1, 24 << 20)); BC_LOOP { } }'
+    with booted(owner.make_stick(*FIXED, "--force"), memory=1024, cores=1) as agent:
+        free = []
+        for text in FINE, source, source:
+            assert owner.run(text, agent.address).returncode == 0
+            free.append(free_bytes(owner, agent))
+    assert free[0] - free[1] >= 31 * MIB and abs(free[1] - free[2]) < MIB
