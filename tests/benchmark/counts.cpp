@@ -1,10 +1,11 @@
-// Four real workloads, for barecycle and, with -DFOR_CALLGRIND, as a program that calls one of
-// them a number of times. All but SQLite allocate from an arena, so that the heaps do not
-// differ.
+// Five real workloads, for barecycle and, with -DFOR_CALLGRIND, as a program that calls one of
+// them a number of times. All but snappy and SQLite allocate from an arena, so that the heaps do
+// not differ.
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <rapidjson/document.h>
+#include <snappy.h>
 #include <sqlite3.h>
 #include <string>
 #include <zlib.h>
@@ -67,6 +68,15 @@ extern "C" __attribute__((noinline)) size_t work_zlib(Input &input)
     return stream.total_out;
 }
 
+extern "C" __attribute__((noinline)) size_t work_snappy(Input &input)
+{
+    char *packed = reinterpret_cast<char *>(input.arena);
+    size_t bytes;
+
+    snappy::RawCompress(input.json.data(), TEXT_BYTES, packed, &bytes);
+    return snappy::RawUncompress(packed, bytes, packed + 2 * TEXT_BYTES) ? bytes : 0;
+}
+
 extern "C" __attribute__((noinline)) size_t work_json(Input &input)
 {
     using Pool = rapidjson::MemoryPoolAllocator<>;
@@ -106,10 +116,11 @@ int main(int, char **argv)
 {
     auto *input = new Input;
     std::string name = argv[1];
-    auto work = name == "zlib"   ? work_zlib
-                : name == "json" ? work_json
-                : name == "sort" ? work_sort
-                                 : work_sqlite;
+    auto work = name == "zlib"     ? work_zlib
+                : name == "snappy" ? work_snappy
+                : name == "json"   ? work_json
+                : name == "sort"   ? work_sort
+                                   : work_sqlite;
 
     for (int call = std::stoi(argv[2]); call > 0; call--)
         if (work(*input) == 0)
@@ -125,6 +136,7 @@ int main(int, char **argv)
         BC_LOOP BC_CHECK(work_##name(*input) > 0); \
     }
 WORKLOAD(zlib)
+WORKLOAD(snappy)
 WORKLOAD(json)
 WORKLOAD(sort)
 WORKLOAD(sqlite)

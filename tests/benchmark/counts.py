@@ -8,8 +8,9 @@ import verdicts
 
 SOURCE = rig.ROOT / "tests/benchmark/counts.cpp"
 # Few and many calls, for a rate.
-WORKLOADS = {"zlib": (1, 9), "json": (1, 17), "sort": (1, 49), "sqlite": (1, 17)}
-LIBRARIES = ["-l:libz.a", "-l:libsqlite3.a", "-lm"]
+WORKLOADS = {"zlib": (1, 9), "snappy": (1, 49), "json": (1, 17), "sort": (1, 49),
+             "sqlite": (1, 17)}
+LIBRARIES = ["-l:libz.a", "-l:libsnappy.a", "-l:libsqlite3.a", "-lm"]
 TURNS = 3
 COUNTS, MISSES = "instructions,loads,stores", "instructions,l1d-misses,llc-misses"
 CACHES = ["--cache-sim=yes", "--D1=32768,8,64", "--LL=8388608,16,64"]  # The plugin's defaults.

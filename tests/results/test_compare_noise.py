@@ -8,7 +8,7 @@ import pytest
 from bchost.commands import compare
 from bchost.compare import rows
 from bchost.compare.sides import Side
-from records import case, counted, method, record, save
+from records import case, counted, method, record, save, stepped
 
 SHARED = {"shared_core": 0.2}
 
@@ -82,3 +82,15 @@ def test_cases_that_are_shared_out_among_workers_get_the_same_outcomes(tmp_path,
     monkeypatch.setattr(rows, "BATCH_KEYS", 7)
     assert compare.rows_of(*sides, arguments) == together
     assert together[0].changed is None and together[-1].pair.key[1] == "k29"
+
+
+def test_parameters_match_in_any_order_and_however_their_line_was_read(outcomes):
+    """The first line of each form is decoded at once, and the others only when they are wanted."""
+    def side(params):
+        return [[case("k", {"instructions": stepped(each["n"])}, params=each, method=method())
+                 for each in params]]
+
+    old = [{"n": n, "größe" if n > 4 else "m": 7} for n in range(1, 9)]
+    new = [dict(reversed(each.items())) for each in reversed(old)]
+    found = outcomes(side(old), side(new), "instructions")
+    assert [each.verdict for each in found] == ["equivalent"] * 8

@@ -10,7 +10,7 @@ from ..views import describe
 from ..views.text import counted
 from . import methods
 
-Key = tuple[str, str, tuple[tuple[str, int], ...], int | None]
+Key = tuple[str, str, bytes, int | None]
 
 
 def measured_last(runs: list[Run]) -> Run:
@@ -66,7 +66,6 @@ def keyed_cases(run: Run) -> dict[Key, list[list[Case]]]:
     for job, cases in run.jobs.items():
         several = describe.on_several_cpus(cases)
         for case in cases:
-            params = tuple(sorted(case.params.items()))
-            key = job, case.kernel, params, case.cpu if several else None
+            key = job, case.kernel, case.params_key(), case.cpu if several else None
             keyed.setdefault(key, []).append([case])
     return keyed

@@ -105,12 +105,13 @@ def decode_details(line: Extent) -> Details:
 
 
 class Case:
-    __slots__ = "job", "kernel", "params", "cpu", "status", "_line", "_details"
+    __slots__ = "job", "kernel", "cpu", "status", "_params", "_line", "_details"
 
-    def __init__(self, job: str, kernel: str, params: dict[str, int], cpu: int, status: str,
+    def __init__(self, job: str, kernel: str, params: dict[str, int] | bytes, cpu: int, status: str,
                  line: Extent) -> None:
-        self.job, self.kernel, self.params, self.cpu, self.status = job, kernel, params, cpu, status
-        self._line = line
+        """`params` may still be the text from the line."""
+        self.job, self.kernel, self.cpu, self.status = job, kernel, cpu, status
+        self._params, self._line = params, line
         self._details: Details | None = None
 
     @classmethod
@@ -134,6 +135,23 @@ class Case:
     def forget_details(self) -> None:
         """Frees their memory. They are decoded again if they are wanted again."""
         self._details = None
+
+    @property
+    def params(self) -> dict[str, int]:
+        if isinstance(self._params, bytes):
+            params: Json = DECODER.raw_decode(self._params.decode(errors="replace"))[0]
+            self._params = params
+        return self._params
+
+    @params.setter
+    def params(self, params: dict[str, int]) -> None:
+        self._params = params
+
+    def params_key(self) -> bytes:
+        """The same for the same parameters, in whatever order they were written."""
+        text = self._params if isinstance(self._params, bytes) else json.dumps(
+            self._params, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")
+        return b",".join(sorted(text[1:-1].split(b","))) if b"," in text else text
 
     @property
     def metrics(self) -> dict[str, Metric]:

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 
 from ..base.errors import BadInput
-from .case import DECODER
 from .model import Case, Json, Run
 from .storage import Extent, Store, Text
 
@@ -16,7 +15,7 @@ FORMAT = 1
 START = re.compile(rb'\{"type":"')
 END = re.compile(rb'"crc":"([0-9a-f]{8})"\}')
 ESCAPE_SEQUENCE = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
-OK_RESULT = re.compile(rb'("job":"[^"]*","kernel":"[^"]*"),"params":(\{[^}]*\}),"cpu":(\d+),'
+OK_RESULT = re.compile(rb'("job":"[^"]*","kernel":"[^"]*"),"params":(\{[-\w":,.]*\}),"cpu":(\d+),'
                        rb'"status":"ok",')
 CRC_BYTES = len('"crc":"01234567"}')
 DAMAGE_LISTED = 10
@@ -102,9 +101,8 @@ class Reader:
             self._begun = line
         elif is_familiar and (head := OK_RESULT.match(line, len(self._starts[1]))):
             job, kernel = _names(head[1])
-            params = DECODER.raw_decode(head[2].decode(errors="replace"))[0]
             self.current.cases.append(
-                Case(job, kernel, params, int(head[3]), "ok", Extent(store, start, size)))
+                Case(job, kernel, head[2], int(head[3]), "ok", Extent(store, start, size)))
             self._begun = self.current.open_case = None
         elif self._add_decoded(line, Extent(store, start, size)):
             self._forms.add(form)
