@@ -9,6 +9,8 @@
 
 #define RIGHTS (PROT_READ | PROT_WRITE | PROT_EXEC)
 #define SLOT_BYTES BIT(39)
+#define LOW_START BIT(30) /* Where Linux puts a mapping with MAP_32BIT. */
+#define LOW_END BIT(31)
 
 static uint64_t in_pages(long bytes)
 {
@@ -61,6 +63,20 @@ static uint64_t find_place(const struct space *space, uint64_t bytes, bool is_li
                                   MAPPINGS_END, bytes, align);
 }
 
+/* The image may lie among these addresses. */
+static long place_low(const struct space *space, uint64_t wanted, uint64_t bytes)
+{
+    if (is_free(space, wanted, bytes) && wanted + bytes <= LOW_END)
+        return (long)wanted;
+    for (uint64_t from = LOW_START; from < LOW_END; from += CHUNK_BYTES) {
+        uint64_t start = regions_find_gap(&space->regions, from, LOW_END, bytes, PAGE_BYTES);
+
+        if (is_available(space, start, bytes))
+            return (long)start;
+    }
+    return -ENOMEM;
+}
+
 static long place(const struct space *space, uint64_t wanted, uint64_t bytes, int flags)
 {
     if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) {
@@ -70,6 +86,8 @@ static long place(const struct space *space, uint64_t wanted, uint64_t bytes, in
             return -ENOMEM;
         return flags & MAP_FIXED || is_free(space, wanted, bytes) ? (long)wanted : -EEXIST;
     }
+    if (flags & MAP_32BIT)
+        return place_low(space, wanted, bytes);
     /* The dynamic linker marks its mappings with MAP_DENYWRITE. */
     uint64_t start =
         is_free(space, wanted, bytes) ? wanted : find_place(space, bytes, flags & MAP_DENYWRITE);

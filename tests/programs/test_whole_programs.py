@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 from model.harness import ModelledMachine
@@ -157,6 +158,14 @@ def test_a_function_of_a_library_has_callgrinds_count(program, tmp_path):
     calls = done.records.result("deflate")["metrics"]["instructions"]["iterations"]
     assert calls * instructions(done, "deflate") == pytest.approx(by_callgrind(
         tmp_path, *command, flags=["--toggle-collect=deflate"], env=REPEATABLE), rel=0.01)
+
+
+def test_a_function_is_found_by_a_name_that_is_not_ascii(program, tmp_path):
+    (tmp_path / "app.cpp").write_text("int größe(int n) { return n - 1; }\n"
+                                      "int main(int n, char **) { return größe(n); }\n")
+    subprocess.run(["c++", "app.cpp", "-o", "app"], cwd=tmp_path, check=True)
+    done = program("--function", "größe", "--", "./app", on="linux")
+    assert done.records.statuses == {"app": "ok", "größe": "ok"}
 
 
 def test_regions_are_timed_on_linux(program, tmp_path):

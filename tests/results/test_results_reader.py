@@ -1,5 +1,6 @@
 """The reader finds runs wherever they are kept, and believes only intact lines."""
 
+import itertools
 import os
 import subprocess
 import tracemalloc
@@ -229,6 +230,19 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch):
     (tmp_path / "moved aside").write_bytes(b"")
     with pytest.raises(BadInput, match="was its file changed"):
         table.render(large)
+
+
+@pytest.mark.parametrize("checked", [1000, 7], ids=["whole", "its checker dies"])
+def test_damage_in_a_large_file_is_found(tmp_path, monkeypatch, checked):
+    data = record(*(case("k", {"cycles": counted(n)}, params={"n": n}) for n in range(100, 130)))
+    data = data.replace(b'"value":120,', b'"value":999,')[:-20]
+    whole_lines = storage.OpenFile.whole_lines
+    monkeypatch.setattr(storage, "LARGE_BYTES", 2000)
+    monkeypatch.setattr(storage.OpenFile, "whole_lines",
+                        lambda file: itertools.islice(whole_lines(file), checked))
+    large = results.load(save(tmp_path / "r", data))
+    assert [each.value("cycles") for each in large.cases] == [*range(100, 120), *range(121, 130)]
+    assert [each.split()[1] for each in large.damage] == ["43", "62"]
 
 
 def test_the_engines_own_order_of_fields_is_read_as_any_other_is(run):

@@ -37,6 +37,16 @@ static char *map(struct bc *bc, size_t bytes, int protection, int flags)
 /* The compiler must not remember what a page held before a call. */
 #define AT(address) (*(volatile char *)(address))
 
+TRY(ok_low_mappings)
+{
+    char *first = map(bc, PAGE, READ_WRITE, MAP_32BIT);
+    char *second = map(bc, 3 * MIB, READ_WRITE, MAP_32BIT);
+
+    AT(first) = 1;
+    AT(second) = AT(second + 3 * MIB - 1) = 2;
+    BC_CHECK(AT(first) == 1 && (uintptr_t)first < 1UL << 31 && (uintptr_t)second < 1UL << 31);
+}
+
 TRY(fault_after_munmap)
 {
     char *pages = map(bc, 3 * PAGE, READ_WRITE, 0);

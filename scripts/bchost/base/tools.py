@@ -35,3 +35,10 @@ def call(name: str, *arguments: Argument, stdin: bytes = b"", cwd: Path | None =
     if done.returncode != 0:
         raise Failed(name, done.stderr.decode(errors="replace").strip())
     return done.stdout
+
+
+def demangle(symbols: Sequence[str], *options: str) -> list[str]:
+    # On its standard input, c++filt would end a name at a letter that is not ASCII.
+    names = call("xargs", "--null", "--no-run-if-empty", "c++filt", *options, "--",
+                 stdin=b"".join(symbol.encode() + b"\0" for symbol in symbols))
+    return names.decode(errors="replace").split("\n")[:-1]

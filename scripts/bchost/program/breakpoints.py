@@ -74,9 +74,8 @@ def _symbols(file: Executable) -> list[Symbol]:
             for line in tools.call("nm", "--defined-only", "--quiet", *table,
                                    file.path).decode(errors="replace").splitlines()
             if (row := SYMBOL.fullmatch(line))]
-    signatures = tools.call("c++filt", stdin="\n".join(row[3] for row in rows).encode())
     return [Symbol(int(row[1], 16), row[2] == "i", row[3], signature)
-            for row, signature in zip(rows, signatures.decode(errors="replace").splitlines())]
+            for row, signature in zip(rows, tools.demangle([row[3] for row in rows]))]
 
 
 def _check(name: str, found: Sequence[Symbol]) -> None:

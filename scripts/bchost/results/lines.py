@@ -7,9 +7,10 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from ..base import ahead
 from ..base.errors import BadInput
 from .model import Case, Json, Run
-from .storage import Extent, Store, Text
+from .storage import Extent, OpenFile, Store, Text
 
 FORMAT = 1
 START = re.compile(rb'\{"type":"')
@@ -88,13 +89,13 @@ class Reader:
         self.current = self.by_id[record["run"]]
         return self.current
 
-    def add(self, line: bytes, store: Store, start: int) -> None:
+    def add(self, line: bytes, form: int, store: Store, start: int) -> None:
         """`line` is an intact record, which lies at `start` in the store."""
         if line == self._last:
             # When the stick fails, each record is also printed on the screen. Firmware may copy the
             # screen to the serial port, so a log then has the record twice.
             return
-        form, size = hash(line[:-CRC_BYTES].translate(None, b"0123456789")), len(line)
+        size = len(line)
         # A line that differs only in its digits from one that has decoded well can wait.
         is_familiar = form in self._forms and line.startswith(self._starts)
         if is_familiar and line.startswith(self._starts[0]):
@@ -149,17 +150,28 @@ class Reader:
             run.end = record
 
 
-def _records(text: Text) -> Iterator[tuple[int, bytes | None, Store, int]]:
-    """As `split_line`, with the number of each one's line, and the place where it is kept."""
+def _form(line: bytes) -> int:
+    """A hash of the line without its digits, or 0 unless the line is just one intact record."""
+    record = line.rstrip()
+    checked = record[:-CRC_BYTES]
+    is_intact = line.startswith(b'{"type":"') and record.endswith(
+        b'"crc":"%08x"}' % zlib.crc32(checked))
+    return hash(checked.translate(None, b"0123456789")) if is_intact else 0
+
+
+def _records(text: Text) -> Iterator[tuple[int, bytes | None, int, Store, int]]:
+    """As `split_line`, with the number of each one's line, its form, and where it is kept."""
     store, start = text.store, 0
+    known: Iterator[int] = iter(())
+    if isinstance(store, OpenFile):
+        known = ahead.in_child(map(_form, store.whole_lines()))
     for number, line in enumerate(text.lines, 1):
-        record = line.rstrip()
-        if line.startswith(b'{"type":"') and record.endswith(
-                b'"crc":"%08x"}' % zlib.crc32(record[:-CRC_BYTES])):
-            yield number, record, store, start
+        # Of a line that is still growing, the other process may have seen more.
+        if form := line.endswith(b"\n") and next(known, 0) or _form(line):
+            yield number, line.rstrip(), form, store, start
         else:
             for found in split_line(ESCAPE_SEQUENCE.sub(b"", line)):
-                yield number, found, found or b"", 0
+                yield number, found, _form(found or b""), found or b"", 0
         start += len(line)
 
 
@@ -170,11 +182,11 @@ def parse(data: bytes, name: str) -> list[Run]:
 def parse_text(text: Text, name: str) -> list[Run]:
     """The runs in `text`, oldest first; at least one. `name` is for messages."""
     reader = Reader()
-    for number, record, store, start in _records(text):
+    for number, record, form, store, start in _records(text):
         fault = "is torn or damaged" if record is None else ""
         try:
             if record is not None:
-                reader.add(record, store, start)
+                reader.add(record, form, store, start)
         except (ValueError, LookupError, TypeError, AttributeError):
             fault = f"is no record of format {FORMAT}"
         if fault:

@@ -39,10 +39,7 @@ def as_written(symbol: str) -> str:
 def demangled(text: str) -> str:
     """Spells each line that is a mangled name as nm does. LLVM's tools leave Rust's escapes in."""
     symbols: list[str] = sorted(set(MANGLED_LINE.findall(text)))
-    # On its standard input, c++filt would end a name at a letter that is not ASCII.
-    names = tools.call("xargs", "--no-run-if-empty", "c++filt", "--no-verbose",
-                       stdin="\n".join(symbols).encode())
-    spelt = dict(zip(symbols, names.decode(errors="replace").split("\n")))
+    spelt = dict(zip(symbols, tools.demangle(symbols, "--no-verbose")))
     return MANGLED_LINE.sub(lambda found: spelt[found[0]], text)
 
 

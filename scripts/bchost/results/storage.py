@@ -4,11 +4,12 @@ import io
 import itertools
 import os
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
 LARGE_BYTES = 4 << 20  # A smaller file is kept in memory, so that hundreds of runs can be open.
+BLOCK_BYTES = 16 << 10
 
 
 class OpenFile:
@@ -16,10 +17,20 @@ class OpenFile:
 
     def __init__(self, file: BinaryIO) -> None:
         self._descriptor = os.dup(file.fileno())
+        self._start, self._block = 0, b""  # What was read last. Lines are mostly read in order.
         weakref.finalize(self, os.close, self._descriptor)
 
     def __getitem__(self, part: slice) -> bytes:
-        return os.pread(self._descriptor, part.stop - part.start, part.start)
+        start, size = part.start - self._start, part.stop - part.start
+        if start < 0 or start + size > len(self._block):
+            self._block = os.pread(self._descriptor, max(size, BLOCK_BYTES), part.start)
+            self._start, start = part.start, 0
+        return self._block[start:start + size]
+
+    def whole_lines(self) -> Iterator[bytes]:
+        """Reads it afresh, up to a line that may still be growing."""
+        with open(f"/proc/self/fd/{self._descriptor}", "rb") as file:
+            yield from itertools.takewhile(lambda line: line.endswith(b"\n"), file)
 
 
 Store = bytes | OpenFile
