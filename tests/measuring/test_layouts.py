@@ -264,3 +264,12 @@ def test_spinning_is_counted_but_is_not_work(run):
     assert count["value"] == pytest.approx(
         count["weighted"] + count["spinning"] + count.get("padding", 0), rel=1e-6)
     assert "weighted" not in done.records.result("alone")["metrics"]["instructions"]
+
+
+@pytest.mark.parametrize("skip", ["jz 1f", "%{disp32%} jz 1f", "ds jz 1f"])
+def test_stepping_sees_that_one_branch_inside_a_loop_may_depend_on_layout(run, skip):
+    done = run(f'''static char byte;
+        BC_BENCH(k) {{ BC_LOOP {{
+            __asm__ volatile("test $0x40, %0; {skip}; not %0; not %0; 1:" : : "r"(&byte)); }} }}''',
+               "--set", "rounds=1", on="linux")
+    assert set(done.records.result("k")["metrics"]["instructions"]["layouts"]) == {4, 6}

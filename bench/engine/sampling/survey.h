@@ -13,10 +13,10 @@
 
 struct survey {
     struct span_search search;
-    size_t entries;  /* Of this stage. */
-    size_t count;    /* Of the chunks that all of them have run. */
-    double overhead; /* Of the readings in one chunk. */
-    bool hides_work; /* A chunk is many samples, and they differ. */
+    size_t entries;                          /* Of this stage. */
+    size_t count;                            /* Of the chunks that all of them have run. */
+    double overhead;                         /* Of the readings in one chunk. */
+    bool hides_work;                         /* A chunk is many samples, and they differ. */
     double timer_costs[SERIES_MOST_ENTRIES]; /* What timer interrupts took of each entry. */
 };
 

@@ -167,7 +167,7 @@ def _records(text: Text) -> Iterator[tuple[int, bytes | None, int, Store, int]]:
         known = ahead.in_child(map(_form, store.whole_lines()))
     for number, line in enumerate(text.lines, 1):
         # Of a line that is still growing, the other process may have seen more.
-        if form := line.endswith(b"\n") and next(known, 0) or _form(line):
+        if form := (next(known, 0) if line.endswith(b"\n") else 0) or _form(line):
             yield number, line.rstrip(), form, store, start
         else:
             for found in split_line(ESCAPE_SEQUENCE.sub(b"", line)):

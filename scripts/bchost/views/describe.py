@@ -89,7 +89,7 @@ def params(case: Case) -> str:
 
 
 def label(case: Case, with_cpu: bool = False) -> str:
-    return " ".join(filter(None, [case.kernel, params(case), with_cpu and f"cpu={case.cpu}"]))
+    return " ".join(filter(None, [case.kernel, params(case), f"cpu={case.cpu}" * with_cpu]))
 
 
 def on_several_cpus(cases: list[Case]) -> bool:
@@ -125,8 +125,8 @@ class Names:
 
     def label(self, case: Case, with_kernel: bool = True) -> str:
         with_job, with_cpu = self._with_job_and_cpu
-        return " ".join(filter(None, [with_job and f"[{case.job}]", with_kernel and case.kernel,
-                                      params(case), with_cpu and f"cpu={case.cpu}"]))
+        return " ".join(filter(None, [f"[{case.job}]" * with_job, case.kernel * with_kernel,
+                                      params(case), f"cpu={case.cpu}" * with_cpu]))
 
     def of(self, cases: list[Case]) -> str:
         """A kernel's name stands for all of its cases."""
