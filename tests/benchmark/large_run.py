@@ -9,6 +9,7 @@ import verdicts
 
 CASES, MEASURED = 100_000, 100
 SECONDS, MEGABYTES = 5, 300
+TRIES = 3  # The median counts.
 SOURCE = '#include <barecycle.h>\nBC_BENCH(many, BC_SWEEP("n", "1")) { BC_LOOP { } }\n'
 # The targets are for the first. The lines of the second are more than three times as long.
 PLANS = {"one round of times": ["--set", "rounds=1", "--events", "none"],
@@ -42,7 +43,8 @@ def main():
                     for _ in range(2))
         size = (new / "results.jsonl").stat().st_size / 1e6
         for command in ["show", new], ["compare", old, new]:
-            done = rig.execute(rig.ROOT / "scripts/barecycle", *command)
+            tries = [rig.execute(rig.ROOT / "scripts/barecycle", *command) for _ in range(TRIES)]
+            done = sorted(tries, key=lambda each: each.seconds)[TRIES // 2]
             assert done.output.count("\nmany n=") >= CASES
             what, peak = f"{command[0]}, {name} ({size:.0f} MB)", done.peak_mib * 2**20 / 1e6
             if not plan:

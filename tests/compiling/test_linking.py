@@ -153,3 +153,9 @@ def test_rust_runs_with_its_library_and_a_panic_gives_its_message(run, root, tmp
     reason = done.records.result("panic")["reason"]
     assert reason.startswith("Rust panicked at ") and "lib.rs:5" in reason
     assert "the len is 4 but the index is 9" in reason
+
+
+def test_a_c_source_may_call_the_cxx_library(run):
+    done = run('''char *__cxa_demangle(const char *, char *, size_t *, int *);
+        BC_BENCH(k) { BC_CHECK(*__cxa_demangle("i", 0, 0, 0) == 'i'); BC_LOOP { } }''', on="linux")
+    assert done.records.statuses == {"k": "ok"}

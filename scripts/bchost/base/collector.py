@@ -13,3 +13,10 @@ def paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+def never_free(*objects: object) -> None:
+    """For a command that is about to end, since freeing 100,000 cases takes a part of a second."""
+    cycle = [*objects]
+    cycle.append(cycle)
+    gc.freeze()

@@ -64,27 +64,22 @@ def new_page(form: str) -> tuple[Writer, explain.Draw | None]:
     return text.Page(text.wants_colour()), None
 
 
-def judged_rows(page: Writer,
-                args: argparse.Namespace) -> tuple[list[report.Row], tuple[Source, Source]]:
-    """Also heads the page. The cases are dropped on return, which makes room for a large table."""
-    old, new = sides.Side("old", args.old), sides.Side("new", args.new)
-    judged = rows_of(old, new, args)
-    for side in old, new:
-        page.say(str(side))
-    for caveat in caveats.of_sides(old, new):
-        page.say(f"note: {caveat}", "warn")
-    for warning in caveats.warnings(*([run.header for run in side.runs] for side in (old, new))):
-        page.say(warning, "warn")
-    return judged, (Source("old", old.runs), Source("new", new.runs))
-
-
 def run(args: argparse.Namespace) -> int:
     page, draw = new_page(args.format)
     with collector.paused():
-        judged, sources = judged_rows(page, args)
+        old, new = sides.Side("old", args.old), sides.Side("new", args.new)
+        judged = rows_of(old, new, args)
+        for side in old, new:
+            page.say(str(side))
+        for caveat in caveats.of_sides(old, new):
+            page.say(f"note: {caveat}", "warn")
+        headers = ([run.header for run in side.runs] for side in (old, new))
+        for warning in caveats.warnings(*headers):
+            page.say(warning, "warn")
         report.add_tables(page, judged)
         report.add_reasons(page, judged)
-    explain.add_explanations(page, judged, sources, draw)
+        collector.never_free(old, new, judged)
+    explain.add_explanations(page, judged, (Source("old", old.runs), Source("new", new.runs)), draw)
     status = report.add_conclusion(page, judged)
     text.write(str(page))
     return status

@@ -32,4 +32,5 @@ def run(args: argparse.Namespace) -> int:
         text.write(view.render(shown, **choice), args.output)
         for problem in shown.problems:
             text.warn(problem)
+    collector.never_free(shown)
     return shown.exit_status

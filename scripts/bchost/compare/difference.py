@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..annotate import stacks
@@ -64,7 +64,7 @@ class Source:
     """Where one side's stacks get their names. Nothing is read until a case needs it."""
 
     def __init__(self, name: str, runs: list[Run]) -> None:
-        self.name, self.run = name, replace(runs[-1], cases=[])
+        self.name, self.run = name, runs[-1]
 
     @cached_property
     def disassembler(self) -> Disassembler:

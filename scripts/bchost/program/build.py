@@ -113,9 +113,7 @@ def build(args: argparse.Namespace, efi: bool, event_data: Sequence[Path] = ()) 
         info = link.BuildInfo(
             version=VERSION, compiler=compiler or _compiler_of(objects[0]),
             flags=shlex.join([*compiled.flags, *libs]),
-            default_select="*" if own_kernels else "tour", driver=compiled.driver,
-            is_plain_c=not (libs or args.build_dir or "-x" in shlex.join(flags)) and all(
-                source.suffix == ".c" for source in args.sources))
+            default_select="*" if own_kernels else "tour", driver=compiled.driver)
         libs = [*compiled.libs, *libs]
         files_read_so_far.update(libraries.possible_files(libs))
         interface.refuse_other_versions(libraries.files([*objects, *libs]))

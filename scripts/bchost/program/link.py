@@ -20,6 +20,7 @@ INSTRUMENTATION = {"__asan_": "-fsanitize=address", "__tsan_": "-fsanitize=threa
                    "__gcov_": "--coverage or -fprofile-generate", "llvm_gc": "--coverage"}
 # To count allocations, the program must find its own `new` and `delete` by name.
 EXPORTS = [f"-Wl,--export-dynamic-symbol={start}*" for start in ("_Zn[wa]m", "_Zd[la]Pv")]
+CXX_SYMBOL = re.compile(rb"_(Z\w{3}|_cxa_|_gxx_|_dynamic_cast|_once_proxy)")
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class BuildInfo:
     flags: str
     default_select: str
     driver: Sequence[str] = ()  # The compiler that has to link, if only one can.
-    is_plain_c: bool = False  # Then it needs no C++ library, whose symbols are slow to read.
 
 
 def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path,
@@ -45,13 +45,18 @@ def link(parts: Path, objects: Sequence[Path], libs: Sequence[str], events: Path
         "-Wl,--emit-relocs", parts / "linux-core.o", parts / "linux-inside.o", *flags,
         *libraries.kernel_flags(users), *objects, events, _info_source(info, out / "info.s"),
         *libs, *libraries.search_flags(users), "-Wl,--as-needed",
-        *([] if info.is_plain_c else ["-lstdc++"]), "-lm", *EXPORTS,
+        *["-lstdc++"] * bool(libs or any(map(_may_need_cxx, objects))), "-lm", *EXPORTS,
         "-pie", "-Wl,-z,noexecstack", "-Wl,-z,nopack-relative-relocs", "-Wl,--build-id=sha1"]
     done = subprocess.run(command, text=True, errors="replace", stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, env={**os.environ, "LC_ALL": "C"})
     if done.returncode != 0:
         _explain(done.stdout)
     return out / "kernels"
+
+
+def _may_need_cxx(path: Path) -> bool:
+    """Reading the symbols of the C++ library takes a fifth of a small program's link."""
+    return path.suffix != ".o" or bool(CXX_SYMBOL.search(path.read_bytes()))
 
 
 def _driver(flags: Sequence[str]) -> list[str]:
