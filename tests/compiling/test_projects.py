@@ -314,3 +314,18 @@ def test_cmake_and_pkg_config_find_the_installed_header(root, tmp_path):
     assert len(list((tmp_path / "my build").rglob("k.c.o"))) == 2
     # Only barecycle.h may come with it: a project's own build keeps the real Google Benchmark.
     assert not (prefix / "include/benchmark").exists()
+
+
+def test_a_library_that_two_targets_write_is_refused(barecycle, tmp_path):
+    (tmp_path / "a.c").write_text("int a;\n")
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(demo C)
+        add_library(one STATIC a.c)
+        add_library(other STATIC a.c)
+        set_target_properties(other PROPERTIES OUTPUT_NAME one)
+        add_executable(speed a.c)
+        target_link_libraries(speed one)""")
+    subprocess.run(["cmake", "-B", "build"], cwd=tmp_path, check=True)
+    done = barecycle("list", "--build-dir", tmp_path / "build", "--target", "speed")
+    assert done.returncode == 2 and "one and other each write libone.a" in done.stderr

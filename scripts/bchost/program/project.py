@@ -90,7 +90,7 @@ class Gatherer:
     `loaded`, which are linked as the files that they are."""
 
     def __init__(self, system: BuildSystem, root: Target, loaded: Container[Target] = ()) -> None:
-        self.loaded = loaded
+        self.loaded, self.targets = loaded, system.targets
         self.owners = {_unversioned(path): each for each in system.targets for path in each.outputs}
         self.whole: dict[Target, bool] = {root: True}  # Whether all of its objects are linked.
         self.generated: list[Target] = []
@@ -125,6 +125,9 @@ class Gatherer:
 
     def _file(self, path: Path, whole: bool) -> None:
         owner = self.owners.get(_unversioned(path))
+        if len(makers := [each.names[0] for each in self.targets if path in each.outputs]) > 1:
+            raise BadInput(f"the targets {' and '.join(makers)} each write {path.name}, so it is "
+                           "unknown whose code it holds; give them different output names")
         if owner and owner in self.loaded:
             self._outside(str(path), False)
         elif owner and owner.kind is not Kind.OTHER:
