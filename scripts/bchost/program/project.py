@@ -125,7 +125,8 @@ class Gatherer:
 
     def _file(self, path: Path, whole: bool) -> None:
         owner = self.owners.get(_unversioned(path))
-        if len(makers := [each.names[0] for each in self.targets if path in each.outputs]) > 1:
+        makers = [each.names[0] for each in self.targets if each.names and path in each.outputs]
+        if len(makers) > 1:
             raise BadInput(f"the targets {' and '.join(makers)} each write {path.name}, so it is "
                            "unknown whose code it holds; give them different output names")
         if owner and owner in self.loaded:
