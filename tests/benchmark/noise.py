@@ -23,6 +23,7 @@ from bchost.compare.sides import Side  # noqa: E402
 SUITE = Path(__file__).with_suffix(".c")
 BOOTS = 3
 IDLE_SIDES, SLOWER_SIDES, BUSY_SIDES = 5, 2, 5
+TURNS = 6  # The comparisons of a turn share their sides, so one turn says little about a rate.
 
 
 def side(build):
@@ -55,23 +56,31 @@ def false_failures(lines, where, pairs):
               "(target: at most 1 in 20)", timed=False)
 
 
+def take_turn(same, slower):
+    """Gives sides of one build when idle, of the slower one, and of the first when busy."""
+    idle = [side(same) for _ in range(IDLE_SIDES)]
+    worse = [side(slower) for _ in range(SLOWER_SIDES)]
+    with busy_processes():
+        return idle, worse, [side(same) for _ in range(BUSY_SIDES)]
+
+
 def main():
     lines = Verdicts()
     same, slower = (rig.barecycle(SUITE, f"--cflags=-DWORK={work}") for work in (100, 110))
-    idle = [side(same) for _ in range(IDLE_SIDES)]
-    false_failures(lines, "idle", itertools.permutations(idle, 2))
+    turns = [take_turn(same, slower) for _ in range(TURNS)]
+    false_failures(lines, "idle",
+                   [pair for idle, _, _ in turns for pair in itertools.permutations(idle, 2)])
+    false_failures(lines, "beside busy processes",
+                   [pair for _, _, busy in turns for pair in itertools.permutations(busy, 2)])
+    false_failures(lines, "first idle and then busy",
+                   [pair for idle, _, busy in turns for pair in itertools.product(idle, busy)])
 
-    found = [regressions(*pair)
-             for pair in itertools.product(idle, [side(slower) for _ in range(SLOWER_SIDES)])]
+    found = [regressions(*pair) for idle, worse, _ in turns
+             for pair in itertools.product(idle, worse)]
     lines.say(all(map(any, found)),
               f"a true 10%, idle: {sum(map(any, found))} of {len(found)} comparisons fail, by "
               f"{sum(map(sum, found))} of their {sum(map(len, found))} cases (target: all "
               "comparisons)", results=rig.RESULTS)
-
-    with busy_processes():
-        busy = [side(same) for _ in range(BUSY_SIDES)]
-    false_failures(lines, "beside busy processes", itertools.permutations(busy, 2))
-    false_failures(lines, "first idle and then busy", itertools.product(idle, busy))
     return lines.status
 
 
