@@ -22,8 +22,8 @@
 #define LEAST_BYTES (UINT64_C(24) << 20) /* The least that is worth giving to kernels. */
 #define FIRST_BYTES (UINT64_C(32) << 20) /* What a small program needs. */
 #define BYTES_PER_TABLE_BYTE 128         /* Small pages need a quarter of these tables. */
-#define KEPT_DIVISOR \
-    8 /* An agent keeps up to this part of the range. Large images need the rest. */
+/* An agent keeps up to this part of the range. Large images need the rest. */
+#define KEPT_DIVISOR 8
 #define REFUSED "the firmware does not hand out its free memory"
 
 /* Memory that is non-volatile, special-purpose or hot-pluggable may be CXL, HBM or a persistent

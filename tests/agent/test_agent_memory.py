@@ -61,7 +61,8 @@ def test_a_small_job_leaves_most_memory_untouched(owner, agent):
 
 @pytest.mark.slow
 def test_results_are_the_same_whether_or_not_the_memory_had_to_grow(owner, agent):
-    owner.run(FINE, agent.address)  # The first job changes what the firmware itself holds.
+    # A first job changes what the firmware itself holds, and what the agent keeps for the next.
+    owner.run(GROWING, agent.address, "--set", "timeout=60")
     before = free_bytes(owner, agent)
     owner.run(GROWING, agent.address, "--set", "timeout=60")
     records = Records.parse((owner.out / "results.jsonl").read_bytes())
@@ -70,7 +71,7 @@ def test_results_are_the_same_whether_or_not_the_memory_had_to_grow(owner, agent
         first, second = (records.result(kernel, **{"try": number}) for number in (1, 2))
         assert first["log"] == second["log"] and first.get("pages") == second.get("pages")
     assert records.result("c_block", **{"try": 1})["pages"] == "2M"
-    assert -MIB < before - free_bytes(owner, agent) < MACHINE_MIB * MIB // 8
+    assert abs(free_bytes(owner, agent) - before) < MIB
 
 
 @pytest.mark.slow

@@ -18,19 +18,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_all(parser)
 
 
-@collector.paused()
 def run(args: argparse.Namespace) -> int:
     for note in journal.notes(args.results, args.program):  # A boot that died may have no results.
         text.warn(note)
-    shown = options.load(args)
-    if args.format == "table" and not args.output:
-        table.print_table(shown, args.all)
-    else:
+    is_printed = args.format == "table" and not args.output
+    with collector.paused():  # Not for the other views, since plots leave cycles behind.
+        shown = options.load(args)
+        if is_printed:
+            table.print_table(shown, args.all)
+        collector.never_free(shown)
+    if not is_printed:
         view = importlib.import_module(f"{views.__name__}.{views.FORMATS[args.format][0]}")
         # The other formats are for programs, and always hold everything.
         choice = {"everything": args.all} if args.format in ("table", "markdown", "html") else {}
         text.write(view.render(shown, **choice), args.output)
         for problem in shown.problems:
             text.warn(problem)
-    collector.never_free(shown)
     return shown.exit_status

@@ -116,7 +116,7 @@ def of_case(old: Case, new: Case, outcome: Outcome) -> Iterator[str]:
     assert outcome.metric
     key = outcome.metric.key
     yield from outcome.notes
-    if old.facts is not new.facts and old.work != new.work:
+    if old.work != new.work:
         yield from differing("work declared for an iteration", work)
     if not outcome.metric.repeats_exactly or key not in old.metrics:
         return

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..base.errors import BadInput
 from ..base.segments import Executable
+from .libraries import mentions
 
 FOUND = re.compile(r"^\t(?:.* => )?(.*/.*) \(0x[0-9a-f]+\)$", re.M)
 # For these functions glibc loads the unwinder by itself, and no header says so.
@@ -35,7 +36,7 @@ def find(linker: Path, files: Iterable[Path]) -> list[Executable]:
         found = _listed(linker, file)
         # Libraries may be large, so any but glibc's own is taken to call one of them.
         others = {path.name for path in found} - {linker.name, "libc.so.6", "libm.so.6"}
-        if others or any(map(file.read_bytes().__contains__, LOAD_UNWINDER)):
+        if others or any(mentions(file, symbol) for symbol in LOAD_UNWINDER):
             found += [path.with_name(UNWINDER) for path in found if path.name == "libc.so.6"]
         paths += filter(Path.exists, found)
     return [Executable(path) for path in dict.fromkeys(paths)]

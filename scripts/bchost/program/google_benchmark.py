@@ -5,7 +5,6 @@ linked for Linux with one kernel that lists the cases, and the table is written 
 """
 
 import json
-import mmap
 import os
 import re
 import subprocess
@@ -20,6 +19,7 @@ from ..base import tools
 from ..base.errors import BadInput
 from . import libraries
 from .c_text import quoted
+from .libraries import mentions
 from .pack import Program
 
 OUR_HEADER = b"bc_gb_library"
@@ -49,27 +49,19 @@ class Case:
 LISTER = Case("bc_list_benchmarks", 0, 0, 1, {})
 
 
-def _mentions(path: Path, symbol: bytes) -> bool:
-    """Searching the bytes also covers archives and the objects that -flto makes."""
-    if path.stat().st_size == 0:
-        return False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(symbol) >= 0
-
-
 def is_used(objects: Sequence[Path]) -> bool:
     for path in objects:
-        if not GOOGLES_LIBRARY.fullmatch(path.name) and _mentions(path, GOOGLES_HEADER):
+        if not GOOGLES_LIBRARY.fullmatch(path.name) and mentions(path, GOOGLES_HEADER):
             raise BadInput(f"{path.name} was compiled with Google's own benchmark.h; "
                            "pass its source instead, so that barecycle's is used")
-    return any(_mentions(path, OUR_HEADER) for path in objects)
+    return any(mentions(path, OUR_HEADER) for path in objects)
 
 
 def _refuse_shared_suites(inputs: Sequence[libraries.Word]) -> None:
     """Their cases would register with Google's library, and be missing from the run."""
     for path in libraries.files(inputs):
         if libraries.SHARED.fullmatch(path.name) and not GOOGLES_LIBRARY.fullmatch(path.name) and (
-                _mentions(path, GOOGLES_HEADER) or _mentions(path, OUR_HEADER)):
+                mentions(path, GOOGLES_HEADER) or mentions(path, OUR_HEADER)):
             raise BadInput(f"{path.name} is a shared library that uses Google Benchmark; "
                            "pass its sources instead, or its project with --build-dir")
 
@@ -199,7 +191,7 @@ def adapt(parts: Path, objects: list[Path], libs: list[str], folder: Path,
     # Asking for main() early lets a library of the project's own supply it.
     libs = ["-Wl,--wrap=main,--undefined=main", *libs, str(parts / "gbench.a")]
     cases, listed_hash = _list(parts, lambda lister: link(parts, [lister, *objects], libs))
-    if not cases and not any(_mentions(path, b"bc_kernel_") for path in objects):
+    if not cases and not any(mentions(path, b"bc_kernel_") for path in objects):
         raise BadInput("the sources register no benchmark, or their main() filters all of them out")
     table = _table("bc_gb_run_case", cases, -1, parts / "cases.c", listed_hash)
     return parts, [table, *objects], libs

@@ -1,5 +1,6 @@
 """What the user's libraries and compiler flags mean for a link, beyond being passed on."""
 
+import mmap
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -66,3 +67,11 @@ def search_flags(inputs: Sequence[Word]) -> list[str]:
                 if any(folder.glob("*.so"))]
     return [word for folder in dict.fromkeys(folders)
             for word in ("-Xlinker", f"-rpath={folder.absolute()}")]
+
+
+def mentions(path: Path, symbol: bytes) -> bool:
+    """Searching the bytes also covers archives and the objects that -flto makes."""
+    if path.stat().st_size == 0:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(symbol) >= 0
