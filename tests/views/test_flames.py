@@ -135,10 +135,13 @@ def test_a_graph_is_zoomed_and_searched_in_a_browser(driver, folder, tmp_path, w
     assert page.box(MARKUP).text == MARKUP and not page.all("img")
     page.all("option")[1].click()
     assert page.status() == "all: 7 loads, 100.0% of all"
+    before = page.all(".boxes")[0].rect["width"]
     page.all(".flames summary")[1].click()
     driver.implicitly_wait(30)
     (too_deep,) = page.all(".flames + .flames .rest")
     driver.implicitly_wait(0)
+    # The page now scrolls. Another width would draw every graph again, and take the focus away.
+    assert page.all(".boxes")[0].rect["width"] == before
     driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", too_deep)
     too_deep.click()
     assert len(page.all(".flames + .flames .caller")) == 12
