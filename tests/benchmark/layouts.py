@@ -54,7 +54,7 @@ def gate(old, new):
     """The number of kernels that fail it."""
     arguments = argparse.Namespace(metric="instructions", fail_above=0.02, select="*")
     rows = compare.rows_of(Side("old", old.folder), Side("new", new.folder), arguments)
-    return sum(bool(row.outcome.status) for row in rows)
+    return sum(bool(row.summary.status) for row in rows)
 
 
 def whole_gate_seconds(root, seed):

@@ -60,6 +60,13 @@ def count(run, root, tmp_path, processor, kernel):
     return call
 
 
+@pytest.mark.parametrize("processor", ["host"])
+def test_each_round_times_the_test_loop_although_cycles_are_counted(count):
+    result, _ = count("cycles, instructions")
+    assert result["metrics"]["cycles"]["source"] == "counted"
+    assert len(result["test_loop"]["rounds"]) == len(result["metrics"]["ns"]["rounds"]) == 6
+
+
 def test_a_group_is_counted_per_operation_without_the_cost_of_reading_it(count):
     result, requests = count("cycles, instructions, r00c4")
     metrics = result["metrics"]

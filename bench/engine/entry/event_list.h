@@ -15,7 +15,8 @@ struct event_plan {
     struct pmu_pass *passes;
     size_t pass_count;
     size_t time_pass; /* The pass that gives ticks, and cycles if they are counted. */
-    bool estimating;  /* Cycles are wanted and cannot be counted, so the chains are timed. */
+    bool estimating;  /* Cycles are wanted and cannot be counted. */
+    enum chain_timing chains; /* In the time pass. */
 };
 
 /* Resolves the events that the job, or else the kernel, asks for. */

@@ -18,7 +18,7 @@ static void keep_empty_sample(const struct reading *reading)
     struct pair *pair = &bc_self.pairs[bc_self.report->samples++];
 
     pair->readings[0] = pair->readings[1] = *reading;
-    for (enum chain chain = 0; order->sampling.reference && chain < CHAIN_COUNT; chain++)
+    for (enum chain chain = 0; order->sampling.chains != NO_CHAINS && chain < CHAIN_COUNT; chain++)
         bc_time_both_lengths(chain, pair->chains[chain]);
 }
 

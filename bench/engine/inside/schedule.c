@@ -95,6 +95,14 @@ static void time_chains(struct pair *pair, bool after_longer)
             bc_time_both_lengths(chain, pair->chains[chain]);
 }
 
+/* Returns false, as there is no next sample. */
+static bool end_with_chains(bool wanted)
+{
+    for (unsigned i = 0; wanted && i < 2 * bc_self.report->samples; i++)
+        time_chains(&bc_self.pairs[i / 2], i % 2);
+    return false;
+}
+
 /* A pair with a sample that was hit is taken again, but not for ever. */
 static bool next_for_round(unsigned turn, const struct reading *last, struct sample *next)
 {
@@ -108,14 +116,14 @@ static bool next_for_round(unsigned turn, const struct reading *last, struct sam
         bc_self.report->dropped_nmi += bc_hit_by_nmi && !bc_hit_by_smi;
         pair_was_hit |= bc_hit_by_smi || bc_hit_by_nmi;
     }
-    if (turn > 0 && order->sampling.reference)
+    if (turn > 0 && order->sampling.chains == CHAINS_BETWEEN)
         time_chains(pair, turn % 2 == 0);
     if (turn > 0 && turn % 2 == 0) {
         bc_self.report->samples += is_kept && !pair_was_hit;
         pair_was_hit = false;
         if (bc_self.report->samples >= order->sampling.samples ||
             turn / 2 > order->sampling.warm_ups + 2 * order->sampling.samples)
-            return false;
+            return end_with_chains(order->sampling.chains == CHAINS_AFTER);
     }
     *next = half(order->sampling.iterations, order->sampling.paired, turn % 2);
     return true;
@@ -139,9 +147,7 @@ static bool next_in_blocks(unsigned turn, const struct reading *last, struct sam
         runs > order->sampling.warm_ups + 2 * order->sampling.samples) {
         if (longer) {
             bc_self.report->samples = kept[0] < kept[1] ? kept[0] : kept[1];
-            for (unsigned i = 0; order->sampling.reference && i < 2 * bc_self.report->samples; i++)
-                time_chains(&bc_self.pairs[i / 2], i % 2);
-            return false;
+            return end_with_chains(order->sampling.chains != NO_CHAINS);
         }
         longer = true;
         runs = 0;

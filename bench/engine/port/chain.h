@@ -13,6 +13,13 @@ enum chain {
     CHAIN_COUNT,
 };
 
+/* When a round times them. */
+enum chain_timing {
+    NO_CHAINS,
+    CHAINS_BETWEEN, /* Beside each pair of samples, for an estimate of its cycles. */
+    CHAINS_AFTER,   /* After the last pair, where they change no count, to see a shared core. */
+};
+
 /* Each chain is timed at two lengths, so that the cost of timing it cancels. The multiplies get as
  * many iterations in all as the other two together; time_chains() in schedule.c says why. */
 #define CHAIN_SHORTER 4

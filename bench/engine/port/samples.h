@@ -39,7 +39,7 @@ struct sampling_order {
     unsigned samples;    /* Pairs of samples to keep. */
     bool in_blocks;      /* All the shorter samples, then the longer, each after `warm_ups`. */
     unsigned first_runs; /* Samples to throw away before the first block. */
-    bool reference;      /* Time the reference chains beside each pair. */
+    enum chain_timing chains;
 };
 
 struct pilot_order {

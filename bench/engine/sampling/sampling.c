@@ -161,7 +161,7 @@ static void reduce(const struct setup *setup, const struct subject *subject,
         round_reduce(counting, pairs, samples, setup->scratch, round);
     if (!subject->kernel->snippet)
         round_clamp(round);
-    round_estimate(pairs, order->sampling.reference ? samples : 0, setup->scratch, round);
+    round_estimate(pairs, order->sampling.chains == NO_CHAINS ? 0 : samples, setup->scratch, round);
 }
 
 bool entry_round(const struct setup *setup, const struct event_plan *plan,
@@ -180,7 +180,7 @@ bool entry_round(const struct setup *setup, const struct event_plan *plan,
     order->layout.number = layout;
     order->layout.moves_code = true;
     order->chunks.chunking = subject->span.chunking;
-    order->sampling.reference = plan->estimating && pass == &plan->passes[plan->time_pass];
+    order->sampling.chains = pass == &plan->passes[plan->time_pass] ? plan->chains : NO_CHAINS;
 
     struct order given = *order;
     struct pmu_undo undo;

@@ -51,7 +51,8 @@ def selected(keys: list[sides.Key], select: str) -> list[sides.Key]:
 
 def rows_of(old: sides.Side, new: sides.Side, args: argparse.Namespace) -> list[report.Row]:
     keys = selected(list(new.cases | old.cases), args.select)
-    return rows.judge_all(old, new, keys, Rules(args.metric, args.fail_above))
+    rules = Rules(args.metric, args.fail_above, sides.on_one_processor(old, new))
+    return rows.judge_all(old, new, keys, rules)
 
 
 def new_page(form: str) -> tuple[Writer, explain.Draw | None]:

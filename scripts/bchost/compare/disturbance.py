@@ -8,11 +8,21 @@ import statistics
 from typing import NamedTuple
 
 from ..results import Case, Metric
+from . import shared_core
 from .change import BOOTS_NEEDED, Sample
+from .shared_core import Boot
 
 SLOWDOWN = 1.5  # By how much a side may be too slow if none of its boots was quiet.
 SPEEDS = ("cycles", "ticks", "ns", "_ns", "ipc", "_per_cycle", "_per_second")
 STANDARD_ERRORS = 4  # About so many make up the width of a 95% interval.
+ROUNDS_LEFT_OUT = "the rounds in which another thread shared the core are left out"
+
+
+class Figures(NamedTuple):
+    """One side's boots of a case, and the judged figure of each."""
+
+    cases: list[Case]
+    metrics: list[Metric]
 
 
 class Boots(NamedTuple):
@@ -28,17 +38,10 @@ def is_speed(metric: Metric) -> bool:
                for word in SPEEDS)
 
 
-def shares_its_own_core(case: Case) -> bool:
-    threads = case.facts.get("threads", []) + case.facts.get("own_threads", [])
-    cores = [thread["core"] for thread in threads if "core" in thread]
-    return len(set(cores)) < len(cores)
-
-
-def was_disturbed(case: Case, side: list[Case]) -> bool:
+def was_hot_or_uneven(boot: Boot, side: list[Boot]) -> bool:
     """A loop that is even in another boot of the same build was made uneven from outside."""
-    return bool(case.shared_core is not None and not shares_its_own_core(case)
-                or case.facts.get("sensors", {}).get("throttled")
-                or case.uneven and any(other.method.get("even") for other in side))
+    return bool(boot.case.facts.get("sensors", {}).get("throttled")
+                or boot.case.uneven and any(other.case.method.get("even") for other in side))
 
 
 def sample(metrics: list[Metric]) -> Sample:
@@ -49,16 +52,36 @@ def sample(metrics: list[Metric]) -> Sample:
                   statistics.fmean(error ** 2 for error in errors))
 
 
-def usable(cases: list[Case], metrics: list[Metric], side: str) -> Boots:
-    """`metrics` holds the judged figure of each of the `cases`."""
-    quiet = [metric for case, metric in zip(cases, metrics) if not was_disturbed(case, cases)]
-    if len(quiet) == len(metrics) or len(metrics) < BOOTS_NEEDED or not is_speed(metrics[0]):
+def most_slowdown(boots: list[Boot], others: list[Boot]) -> float:
+    if any(was_hot_or_uneven(boot, boots) for boot in boots):
+        return SLOWDOWN
+    return min(1 + shared_core.most_effect(boots, others), SLOWDOWN)
+
+
+def of_side(boots: list[Boot], others: list[Boot], side: str) -> Boots:
+    metrics = [boot.metric for boot in boots]
+    quiet = [boot.metric for boot in boots
+             if not boot.is_shared and not was_hot_or_uneven(boot, boots)]
+    if len(quiet) == len(metrics):
         return Boots(sample(metrics))
     if len(quiet) >= BOOTS_NEEDED:
         return Boots(sample(quiet), note=f"the disturbed boots of {side} are left out")
     if quiet:  # Too few for an interval, but they show how much the disturbance mattered.
         means = [statistics.fmean(sample(some).values) for some in (quiet, metrics)]
         return Boots(sample(metrics), max(means) / min(means) if min(means) > 0 else 1)
-    return Boots(sample(metrics), SLOWDOWN,
-                 f"every boot of {side} was disturbed, so the interval allows for its being "
-                 f"{SLOWDOWN:g} times too slow; measure it again")
+    slowdown = most_slowdown(boots, others)
+    allowance = f"being {SLOWDOWN:g} times too slow" if slowdown == SLOWDOWN else \
+        "having been slowed more than the other side"
+    return Boots(sample(metrics), slowdown, f"every boot of {side} was disturbed, so the interval "
+                 f"allows for its {allowance}; measure it again")
+
+
+def usable(old: Figures, new: Figures, on_one_processor: bool) -> tuple[Boots, Boots, list[str]]:
+    """Gives what the verdict rests on for each side, and notes on that."""
+    if not is_speed(new.metrics[0]):
+        return Boots(sample(old.metrics)), Boots(sample(new.metrics)), []
+    boots = shared_core.boots_of(old.cases + new.cases, old.metrics + new.metrics, on_one_processor)
+    earlier, later = boots[:len(old.cases)], boots[len(old.cases):]
+    before, after = of_side(earlier, later, "old"), of_side(later, earlier, "new")
+    notes = [ROUNDS_LEFT_OUT * any(boot.left_out for boot in boots), before.note, after.note]
+    return before, after, [*filter(None, notes)]

@@ -8,6 +8,7 @@ from ..results import Case, Metric
 from ..views import loops
 from . import change, disturbance, layouts, methods, threads
 from .change import Change
+from .disturbance import Figures
 
 DEFAULT_METRICS = ["cycles", "ns", "instructions", "shader-instructions"]
 MORE_IS_BETTER = ("ipc", "ghz", "_per_cycle", "_per_second", "topdown-retiring",
@@ -17,14 +18,8 @@ MORE_IS_BETTER = ("ipc", "ghz", "_per_cycle", "_per_second", "topdown-retiring",
 class Rules(NamedTuple):
     metric: str | None
     limit: float | None  # The gate's, as a fraction.
+    on_one_processor: bool = False  # Whether all boots of both sides ran on the same model.
     cases: int = 1  # How many get an interval from their boots, and so a chance to fail by luck.
-
-
-class Figures(NamedTuple):
-    """One side's boots of a case, and the judged figure of each."""
-
-    cases: list[Case]
-    metrics: list[Metric]
 
 
 class Outcome(NamedTuple):
@@ -119,16 +114,16 @@ def more_is_better(metric: Metric) -> bool:
     return metric.key.endswith(MORE_IS_BETTER)
 
 
-def across_boots(old: Figures, new: Figures, cases: int) -> tuple[Change, list[str]]:
-    before, after = disturbance.usable(*old, "old"), disturbance.usable(*new, "new")
+def across_boots(old: Figures, new: Figures, rules: Rules) -> tuple[Change, list[str]]:
+    before, after, notes = disturbance.usable(old, new, rules.on_one_processor)
     down, up = after.slowdown, before.slowdown
     if more_is_better(new.metrics[0]):
         down, up = up, down
-    found = change.widened(change.across_boots(before.sample, after.sample, cases), down, up)
-    return found, [side.note for side in (before, after) if side.note]
+    found = change.across_boots(before.sample, after.sample, rules.cases)
+    return change.widened(found, down, up), notes
 
 
-def measure(old: Figures, new: Figures, cases: int) -> tuple[Change, list[str]]:
+def measure(old: Figures, new: Figures, rules: Rules) -> tuple[Change, list[str]]:
     """For figures that differ from run to run. Gives the change, and notes on its interval."""
     before, after = values(old.metrics), values(new.metrics)
     if old.metrics[0].source == "emulated":
@@ -141,7 +136,7 @@ def measure(old: Figures, new: Figures, cases: int) -> tuple[Change, list[str]]:
         if allowance is not None:
             return change.within(before, after, allowance), []
         return change.unjudged(before, after, change.too_few(len(before), len(after))), []
-    return across_boots(old, new, cases)
+    return across_boots(old, new, rules)
 
 
 def by_change(metric: Metric, found: Change, limit: float | None,
@@ -177,7 +172,7 @@ def by_figures(old: Figures, new: Figures, rules: Rules) -> Outcome:
         are_means = any(metric.repeats_exactly and not metric.exact for metric in before + after)
         return by_change(after[0], found, rules.limit)._replace(
             basis="means" if are_means else "exact")
-    found, notes = measure(old, new, rules.cases)
+    found, notes = measure(old, new, rules)
     return noted(by_change(after[0], found, rules.limit), notes)
 
 

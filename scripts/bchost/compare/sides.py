@@ -60,6 +60,11 @@ class Side:
                 f"{counted(len(self.runs), 'boot')} ({', '.join(run.id for run in self.runs)})")
 
 
+def on_one_processor(*sides: Side) -> bool:
+    return len({describe.processor(core) for side in sides for run in side.runs
+                for core in run.header.get("cores", [])}) == 1
+
+
 def keyed_cases(run: Run) -> dict[Key, list[list[Case]]]:
     """`cpu = auto` may pick another core at each boot, so a job on one core matches any core."""
     keyed: dict[Key, list[list[Case]]] = {}

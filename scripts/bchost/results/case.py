@@ -198,6 +198,12 @@ class Case:
         return self.facts.get("shared_core")
 
     @property
+    def test_loop(self) -> list[float]:
+        """That loop's cycles per step in each round, if it was timed in all of them."""
+        levels = self.record["test_loop"]["rounds"] if "test_loop" in self.facts else []
+        return [] if None in levels else levels
+
+    @property
     def dropped(self) -> dict[str, int]:
         """The numbers of samples that were dropped, by cause."""
         return {cause: count for cause, count in self.facts.get("dropped", {}).items() if count}

@@ -101,12 +101,26 @@ static double core_sharing(const struct measurement *m)
                            rounds_sort(&m->setup, m->rounds.wide_fastest));
 }
 
+/* One value for each round that has a time. */
+static void write_test_loop(const struct measurement *m, struct text *out)
+{
+    json_open(out, "test_loop", '{');
+    json_open(out, "rounds", '[');
+    for (size_t i = 0; i < m->setup.rounds; i++)
+        if (!IS_MISSING(m->rounds.ticks[i]))
+            json_number(out, NULL, m->rounds.wide_typical[i]);
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
 static void write_method(const struct measurement *m, const void *state, struct text *out)
 {
     double sharing = core_sharing(m);
 
     (void)state;
     method_write(m, out);
+    if (figure_has_any(m, m->rounds.wide_typical))
+        write_test_loop(m, out);
     if (sharing > 0)
         json_number(out, "shared_core", sharing);
 }
