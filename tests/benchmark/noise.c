@@ -103,3 +103,20 @@ BC_BENCH(histogram)
         BC_TOUCH(counts);
     }
 }
+
+BC_BENCH(classify)
+{
+    static unsigned char text[4 * WORK];
+    unsigned hash = 0;
+
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = (unsigned char)(i * 37);
+    BC_LOOP
+    {
+        for (size_t i = 0; i < sizeof text; i++) {
+            hash += (text[i] ^ (unsigned)i) + (text[i] > 64 ? 1 : 7);
+            BC_KEEP(hash);
+        }
+        BC_TOUCH(text);
+    }
+}

@@ -12,7 +12,7 @@ from . import shared_core
 from .change import BOOTS_NEEDED, Sample
 from .shared_core import Boot
 
-SLOWDOWN = 1.5  # By how much a side may be too slow if none of its boots was quiet.
+SLOWDOWN = 2  # How many times too slow a side with no quiet boot may be: it had half of the core.
 SPEEDS = ("cycles", "ticks", "ns", "_ns", "ipc", "_per_cycle", "_per_second")
 STANDARD_ERRORS = 4  # About so many make up the width of a 95% interval.
 ROUNDS_LEFT_OUT = "the rounds in which another thread shared the core are left out"
@@ -70,7 +70,7 @@ def of_side(boots: list[Boot], others: list[Boot], side: str) -> Boots:
         means = [statistics.fmean(sample(some).values) for some in (quiet, metrics)]
         return Boots(sample(metrics), max(means) / min(means) if min(means) > 0 else 1)
     slowdown = most_slowdown(boots, others)
-    allowance = f"being {SLOWDOWN:g} times too slow" if slowdown == SLOWDOWN else \
+    allowance = f"taking {SLOWDOWN} times as long as it should" if slowdown == SLOWDOWN else \
         "having been slowed more than the other side"
     return Boots(sample(metrics), slowdown, f"every boot of {side} was disturbed, so the interval "
                  f"allows for its {allowance}; measure it again")
