@@ -1,6 +1,7 @@
 """compare names the functions and call paths that account for a change."""
 
 import argparse
+import gc
 import re
 
 import pytest
@@ -32,6 +33,7 @@ def compare(program, tmp_path, capsys):
         parser = argparse.ArgumentParser()
         command.add_arguments(parser)
         command.run(parser.parse_args([str(folder("old", old)), str(folder("new", new)), *options]))
+        gc.unfreeze()  # The command expects its process to end, and so frees nothing.
         return capsys.readouterr().out
     return call
 

@@ -200,7 +200,9 @@ class Case:
     @property
     def test_loop(self) -> list[float]:
         """That loop's cycles per step in each round, if it was timed in all of them."""
-        levels = self.record["test_loop"]["rounds"] if "test_loop" in self.facts else []
+        if "test_loop" not in self.facts:
+            return []
+        levels: list[Any] = self.record["test_loop"]["rounds"]
         return [] if None in levels else levels
 
     @property
