@@ -271,5 +271,5 @@ def test_stepping_sees_that_one_branch_inside_a_loop_may_depend_on_layout(run, s
     done = run(f'''static char byte;
         BC_BENCH(k) {{ BC_LOOP {{
             __asm__ volatile("test $0x40, %0; {skip}; not %0; not %0; 1:" : : "r"(&byte)); }} }}''',
-               "--set", "rounds=1", on="linux")
+               "--set", "rounds=1", "--set", "span=64", on="linux")
     assert set(done.records.result("k")["metrics"]["instructions"]["layouts"]) == {4, 6}
