@@ -164,10 +164,6 @@ void events_schedule(struct event_plan *plan, const struct setup *setup)
         schedule_by_itself(plan, setup, i);
     plan->estimating = events_find(plan, "cycles") >= 0 && !events_counted(plan, "cycles") &&
                        !setup->pmu->cpu.emulated;
-    if (plan->estimating)
-        plan->chains = CHAINS_BETWEEN;
-    else
-        plan->chains = setup->machine->ring0 || setup->pmu->cpu.emulated ? NO_CHAINS : CHAINS_AFTER;
 }
 
 void events_close(struct event_plan *plan)

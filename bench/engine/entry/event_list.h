@@ -14,9 +14,8 @@ struct event_plan {
     size_t count;
     struct pmu_pass *passes;
     size_t pass_count;
-    size_t time_pass;         /* The pass that gives ticks, and cycles if they are counted. */
-    bool estimating;          /* Cycles are wanted and cannot be counted. */
-    enum chain_timing chains; /* In the time pass. */
+    size_t time_pass; /* The pass that gives ticks, and cycles if they are counted. */
+    bool estimating;  /* Cycles are wanted and cannot be counted. */
 };
 
 /* Resolves the events that the job, or else the kernel, asks for. */

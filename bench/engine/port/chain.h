@@ -13,7 +13,7 @@ enum chain {
     CHAIN_COUNT,
 };
 
-/* When a round times them. */
+/* When a round of pairs times them. A round of chunks that times them does so among its chunks. */
 enum chain_timing {
     NO_CHAINS,
     CHAINS_BETWEEN, /* Beside each pair of samples, for an estimate of its cycles. */

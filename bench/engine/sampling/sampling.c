@@ -164,6 +164,16 @@ static void reduce(const struct setup *setup, const struct subject *subject,
     round_estimate(pairs, order->sampling.chains == NO_CHAINS ? 0 : samples, setup->scratch, round);
 }
 
+static enum chain_timing chains_of(const struct setup *setup, const struct event_plan *plan,
+                                   const struct pmu_pass *pass)
+{
+    if (pass != &plan->passes[plan->time_pass] || setup->pmu->cpu.emulated)
+        return NO_CHAINS;
+    if (plan->estimating)
+        return CHAINS_BETWEEN;
+    return setup->machine->ring0 ? NO_CHAINS : CHAINS_AFTER;
+}
+
 bool entry_round(const struct setup *setup, const struct event_plan *plan,
                  const struct subject *subject, const struct pmu_pass *pass, unsigned layout,
                  struct round *round, struct case_outcome *outcome)
@@ -180,7 +190,7 @@ bool entry_round(const struct setup *setup, const struct event_plan *plan,
     order->layout.number = layout;
     order->layout.moves_code = true;
     order->chunks.chunking = subject->span.chunking;
-    order->sampling.chains = pass == &plan->passes[plan->time_pass] ? plan->chains : NO_CHAINS;
+    order->sampling.chains = chains_of(setup, plan, pass);
 
     struct order given = *order;
     struct pmu_undo undo;

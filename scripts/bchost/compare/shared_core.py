@@ -6,6 +6,7 @@ at a value that depends on the processor, so only a comparison with other rounds
 
 import math
 import statistics
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,6 +24,15 @@ TIMES_SPREAD = 3
 NOTCH = 1.57
 
 
+class Rounds(NamedTuple):
+    """Those of one boot."""
+
+    case: Case
+    metric: Metric
+    levels: list[float]  # Empty if the test loop tells nothing about other threads.
+    figures: Sequence[float]
+
+
 class Boot(NamedTuple):
     case: Case
     metric: Metric  # From the quiet rounds alone, if there are enough of them.
@@ -37,15 +47,21 @@ def shares_its_own_core(case: Case) -> bool:
     return len(set(cores)) < len(cores)
 
 
-def lowest_level(boots: list[tuple[Case, list[float]]]) -> float:
+def read(case: Case, metric: Metric) -> Rounds:
+    """Both lists are taken together, so that the case's line is decoded once."""
+    levels = [] if shares_its_own_core(case) else case.test_loop
+    return Rounds(case, metric, levels, metric.rounds[:] if levels else ())
+
+
+def lowest_level(boots: list[Rounds]) -> float:
     """A few rounds of one boot can show it, or else the brief pauses that most boots saw.
 
     A level can be misread, so neither one round nor one boot's pauses decide. None is below 1.
     """
-    of_rounds = [sorted(levels)[:LEAST_ROUNDS][-1] for _, levels in boots]
-    of_pauses = [statistics.median(levels) / (1 + (case.shared_core or 0))
-                 for case, levels in boots]
-    return max(min(*of_rounds, statistics.median(of_pauses)), 1)
+    in_rounds = [sorted(boot.levels)[:LEAST_ROUNDS][-1] for boot in boots]
+    in_pauses = [statistics.median(boot.levels) / (1 + (boot.case.shared_core or 0))
+                 for boot in boots]
+    return max(min(*in_rounds, statistics.median(in_pauses)), 1)
 
 
 def of_rounds(metric: Metric, rounds: list[float]) -> Metric:
@@ -54,8 +70,12 @@ def of_rounds(metric: Metric, rounds: list[float]) -> Metric:
     return replace(metric, value=middle, ci=(middle - error, middle + error))
 
 
-def by_levels(case: Case, metric: Metric, levels: list[float], limit: float) -> Boot:
-    rounds = metric.rounds[:]
+def by_levels(boot: Rounds, lowest: float | None) -> Boot:
+    """Without a `lowest` level of all boots, this one's own serves."""
+    case, metric, levels, rounds = boot
+    if not levels:
+        return Boot(case, metric, case.shared_core is not None and not shares_its_own_core(case))
+    limit = QUIET * (lowest or lowest_level([boot]))
     if len(rounds) != len(levels):  # The figure is missing from some, and it is unknown which.
         return Boot(case, metric, statistics.median(levels) > limit)
     quiet = [value for value, level in zip(rounds, levels) if level <= limit]
@@ -67,12 +87,10 @@ def by_levels(case: Case, metric: Metric, levels: list[float], limit: float) -> 
 
 def boots_of(cases: list[Case], metrics: list[Metric], on_one_processor: bool) -> list[Boot]:
     """For the boots of both sides, since those of one side may all have been shared."""
-    levels = [[] if shares_its_own_core(case) else case.test_loop for case in cases]
-    known = [(case, own) for case, own in zip(cases, levels) if own]
+    boots = [*map(read, cases, metrics)]
+    known = [boot for boot in boots if boot.levels]
     lowest = lowest_level(known) if known and on_one_processor else None
-    return [by_levels(case, metric, own, QUIET * (lowest or lowest_level([(case, own)]))) if own
-            else Boot(case, metric, case.shared_core is not None and not shares_its_own_core(case))
-            for case, metric, own in zip(cases, metrics, levels)]
+    return [by_levels(boot, lowest) for boot in boots]
 
 
 def shared_rounds(boots: list[Boot]) -> list[float]:
