@@ -27,7 +27,7 @@ struct agent_protocol {
     const char *record; /* What was measured before a reset. It is empty for a new run. */
     UINTN record_bytes;
     BOOLEAN stop_wanted;
-    BOOLEAN uses_other_cores; /* The image sets it. A plan may forbid starting them. */
+    BOOLEAN uses_other_cores; /* The image sets it if it has started any. */
     /* A control that lasts until reset, or "". An image writes it, and later images read it. */
     char lasting_control[64];
 

@@ -63,6 +63,7 @@ static struct {
 static struct mp_services *services;
 static UINTN boot_cpu, cpu_count = 1;
 static bool *has_answered;
+static bool others_were_started;
 static uint64_t timeout_seconds = LEAST_TIMEOUT_SECONDS;
 
 void processors_describe(struct machine *machine)
@@ -114,6 +115,7 @@ static void offer(void (*work)(void *), void *argument)
  * never repeated. When it overruns, the firmware resets the core with its window open. */
 static const char *dispatch(unsigned cpu, void (*work)(void *), void *argument, uint64_t seconds)
 {
+    others_were_started = true;
     for (int try = 0; try < START_TRIES; try++) {
         watchdog_feed(seconds);
         offer(work, argument);
@@ -174,8 +176,14 @@ unsigned processors_who_am_i(void)
 
 void processors_start_all(void(EFIAPI *procedure)(void *))
 {
+    others_were_started = true;
     watchdog_feed(timeout_seconds);
     services->start_all(services, procedure, FALSE, NULL, timeout_seconds * 1000000, NULL, NULL);
+}
+
+bool processors_others_were_started(void)
+{
+    return others_were_started;
 }
 
 static bool are_siblings(unsigned cpu, const struct pmu_cpu *identity, UINTN other_cpu)

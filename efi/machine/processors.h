@@ -20,5 +20,7 @@ bool processors_share_boot_core(unsigned cpu, const struct pmu_cpu *identity);
 unsigned processors_who_am_i(void);
 /* Runs the procedure on all other cores at once. Returns when they have finished or been reset. */
 void processors_start_all(void(EFIAPI *procedure)(void *));
+/* Returns true once the firmware has been asked to start any core but the boot core. */
+bool processors_others_were_started(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include "efi/base/agent_protocol.h"
 #include "efi/base/allocation.h"
 #include "efi/base/firmware.h"
+#include "efi/machine/processors.h"
 #include "efi/stages/stages.h"
 #include "efi/x86/cpu.h"
 #include "engine/base/json_read.h"
@@ -75,6 +76,7 @@ static void leave_agent(void)
         error_set(&error, "internal fault: %s", stages_journal()->fault);
         record_error(OUTCOME_UNFINISHED, error.message);
     }
+    agent()->uses_other_cores = processors_others_were_started();
     agent()->finish();
     if (is_emulated)
         drop_translations();
@@ -111,7 +113,6 @@ bool agent_start_run(struct run *run, struct machine *machine, struct error *err
 
     current_run = run;
     is_emulated = run->cores->list[run->cases->list[0].cpu].pmu.cpu.emulated;
-    agent()->uses_other_cores = machine->cpu_count > 1;
     machine->network = is_off ? "off" : "paused";
     if (wants_off && !is_off)
         machine_warn(machine, "the firmware cannot shut the network card down, so it was paused");

@@ -24,6 +24,8 @@ from bchost.stick import disk
 pytestmark = pytest.mark.slow
 
 TEST_KEY = Path("/usr/share/ovmf/PkKek-1-snakeoil.key")
+# A delivery mode and two destination shorthands of the APIC's interrupt command register.
+INIT, ONE_CORE, ALL_OTHER_CORES = 5, 0, 3
 # How two kinds of block in edk2's pool begin.
 OPEN_PROTOCOL_ENTRY = b"podl"
 ARP_ENTRY = rb"\x18\0\0\0..\x01\0\0\x08\x06\x04"
@@ -67,6 +69,25 @@ def test_jobs_leave_no_memory_and_no_task_segment_behind(owner, tmp_path_factory
     assert max(free) - min(free) <= 16 << 10 and free[0] > 100 << 20
     # The two images lie at different addresses, so their own segments would too.
     assert len(segments) == 1
+
+
+def test_other_cores_are_woken_after_a_job_only_if_it_used_one_and_then_all_at_once(owner):
+    """OVMF needs 10 ms for each INIT, which on a large machine would keep the next job waiting."""
+    log = owner.folder / "apic"
+
+    def targets_of_inits(cpu):
+        start = log.stat().st_size
+        assert owner.run(FINE, agent.address, "--set", f"cpu={cpu}").returncode == 0
+        owner.hello(agent.address)
+        commands = re.findall(rb"apic_mem_writel 0x300 = (\w+)", log.read_bytes()[start:])
+        return [word >> 18 & 3 for word in (int(text, 16) for text in commands)
+                if word >> 8 & 7 == INIT]
+
+    with booted(owner.make_stick(*FIXED), cores=4,
+                hardware=["-d", "trace:apic_mem_writel", "-D", log]) as agent:
+        *of_job, of_agent = targets_of_inits(cpu=1)
+        assert set(of_job) == {ONE_CORE} and of_agent == ALL_OTHER_CORES
+        assert targets_of_inits(cpu=0) == []
 
 
 def count_blocks(owner, agent, *starts):

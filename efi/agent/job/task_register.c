@@ -7,12 +7,11 @@
 
 #define TSS_BYTES 104
 #define TSS_AVAILABLE UINT64_C(0x89)
-#define GDT_ENTRIES 512
 #define ANSWER_MICROSECONDS 1000000
 
 struct table_register {
     uint16_t limit;
-    const void *base;
+    uint64_t base;
 } __attribute__((packed));
 
 /* The start of the MP services of the Platform Initialization specification. */
@@ -24,22 +23,25 @@ struct all_cores {
 };
 
 /* An image's selector lies past the end of the firmware's table. The agent keeps that selector, so
- * that the next image does not take the segment for the firmware's. */
+ * that the next image does not take the segment for the firmware's. LTR marks a descriptor as busy,
+ * so each core has its own, in a table of which only that entry exists. */
 static void EFIAPI tidy_this_core(void *unused)
 {
     static uint8_t segment[TSS_BYTES];
-    static uint64_t gdt[GDT_ENTRIES];
-    struct table_register firmware, own = {sizeof gdt - 1, gdt};
     uint64_t base = (uintptr_t)segment;
+    uint64_t descriptor[] = {(TSS_BYTES - 1) | (base & 0xffffff) << 16 | TSS_AVAILABLE << 40 |
+                                 (base >> 24 & 0xff) << 56,
+                             base >> 32};
+    struct table_register firmware;
     uint16_t selector;
 
     (void)unused;
     __asm__ volatile("sgdt %0; str %1" : "=m"(firmware), "=m"(selector));
-    if (selector <= firmware.limit || selector / 8 > GDT_ENTRIES - 2)
+    if (selector <= firmware.limit)
         return;
-    gdt[selector / 8] =
-        (TSS_BYTES - 1) | (base & 0xffffff) << 16 | TSS_AVAILABLE << 40 | (base >> 24 & 0xff) << 56;
-    gdt[selector / 8 + 1] = base >> 32;
+
+    struct table_register own = {(uint16_t)(selector + sizeof descriptor - 1),
+                                 (uintptr_t)descriptor - selector};
     __asm__ volatile("lgdt %0; ltr %1; lgdt %2"
                      :
                      : "m"(own), "r"(selector), "m"(firmware)
@@ -55,5 +57,5 @@ void task_register_tidy(bool other_cores_too)
     tidy_this_core(NULL);
     boot_services->RestoreTPL(before);
     if (cores && other_cores_too)
-        cores->start(cores, tidy_this_core, TRUE, NULL, ANSWER_MICROSECONDS, NULL, NULL);
+        cores->start(cores, tidy_this_core, FALSE, NULL, ANSWER_MICROSECONDS, NULL, NULL);
 }
