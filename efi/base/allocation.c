@@ -15,6 +15,10 @@ struct header {
     size_t bytes, unused;
 };
 
+/* OVMF overwrites a block of its pool when it is taken, and twice when it is freed, but pages only
+ * once. So blocks of this size and more are pages. */
+#define LARGE_BYTES (64 << 10)
+
 static struct header blocks = {.previous = &blocks, .next = &blocks};
 static struct piece {
     struct piece *next;
@@ -46,11 +50,19 @@ bool allocation_claim_range(EFI_PHYSICAL_ADDRESS start, EFI_PHYSICAL_ADDRESS end
     return true;
 }
 
+static UINTN pages_of_block(size_t bytes)
+{
+    return EFI_SIZE_TO_PAGES(sizeof(struct header) + bytes);
+}
+
 static void free_block(struct header *header)
 {
     header->previous->next = header->next;
     header->next->previous = header->previous;
-    boot_services->FreePool(header);
+    if (header->bytes < LARGE_BYTES)
+        boot_services->FreePool(header);
+    else
+        boot_services->FreePages((uintptr_t)header, pages_of_block(header->bytes));
 }
 
 void allocation_return_all(void)
@@ -61,12 +73,23 @@ void allocation_return_all(void)
         free_block(blocks.next);
 }
 
+static EFI_STATUS ask_firmware(size_t bytes, struct header **header)
+{
+    EFI_PHYSICAL_ADDRESS address = 0;
+
+    if (bytes < LARGE_BYTES)
+        return boot_services->AllocatePool(EfiLoaderData, sizeof **header + bytes, (void **)header);
+    EFI_STATUS status = boot_services->AllocatePages(AllocateAnyPages, EfiLoaderData,
+                                                     pages_of_block(bytes), &address);
+    *header = (struct header *)address;
+    return status;
+}
+
 static struct header *new_block(size_t bytes)
 {
     struct header *header;
 
-    if (bytes > PTRDIFF_MAX || EFI_ERROR(boot_services->AllocatePool(
-                                   EfiLoaderData, sizeof *header + bytes, (void **)&header))) {
+    if (bytes > PTRDIFF_MAX || EFI_ERROR(ask_firmware(bytes, &header))) {
         if (system_table->ConOut)
             system_table->ConOut->OutputString(system_table->ConOut,
                                                L"\r\nbarecycle: out of memory\r\n");

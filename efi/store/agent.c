@@ -11,6 +11,7 @@
 #include "efi/stages/stages.h"
 #include "efi/x86/cpu.h"
 #include "engine/base/json_read.h"
+#include "engine/base/macros.h"
 #include "engine/base/memory.h"
 #include "engine/files/archive.h"
 #include "engine/plan/keys.h"
@@ -47,22 +48,29 @@ bool agent_is_present(void)
     return agent() != NULL;
 }
 
+/* A store takes the longer the more translations its page has left, so the first stores are spread
+ * out, to hit a different one each. */
 static void rewrite(const char *start, const char *end)
 {
-    for (volatile uint64_t *word = (uint64_t *)start; word < (const uint64_t *)end; word++)
-        *word = *word;
+    static const uint8_t order[] = {0, 4, 2, 6, 1, 5, 3, 7};
+    volatile uint64_t *words = (uint64_t *)start;
+    size_t count = (size_t)(end - start) / sizeof *words;
+
+    for (size_t pass = 0; pass < COUNT_OF(order); pass++)
+        for (size_t i = order[pass]; i < count; i += COUNT_OF(order))
+            words[i] = words[i];
 }
 
 /* OVMF overwrites an image that has ended, a byte at a time, while the next job waits. QEMU is slow
  * at each store to a page until it has dropped its translations of that page's code. Storing whole
- * words gets there in half the time. */
+ * words gets there in less than half the time. */
 static void drop_translations(void)
 {
     EFI_TPL before = boot_services->RaiseTPL(TPL_HIGH_LEVEL);
     uint64_t cr0 = read_cr0();
 
     write_cr0(cr0 & ~CR0_WRITE_PROTECT);
-    rewrite(archive_text(0), archive_text(bc_archive->bytes & -sizeof(uint64_t)));
+    rewrite(archive_text(0), archive_text(bc_archive->bytes));
     rewrite(bc_text_start, bc_text_end);
     write_cr0(cr0);
     boot_services->RestoreTPL(before);
