@@ -1,7 +1,9 @@
 /* The agent: a UEFI program that stays on the network and runs the images that its owner sends. */
+#include "efi/agent/base/clock.h"
 #include "efi/agent/base/log.h"
 #include "efi/agent/base/settings.h"
 #include "efi/agent/job/job.h"
+#include "efi/agent/job/local_copy.h"
 #include "efi/agent/net/network.h"
 #include "efi/agent/server/entropy.h"
 #include "efi/agent/server/listener.h"
@@ -10,6 +12,7 @@
 #include "efi/base/relocate.h"
 
 #define READING_MS 30000
+#define STAY_MOUNTED_MS 1000 /* Jobs in a series need not mount the stick again. */
 
 static bool start(void)
 {
@@ -44,8 +47,12 @@ EFI_STATUS EFIAPI bc_efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
     }
     for (;;) {
         struct request request;
-        struct channel *channel = listener_accept(&request);
+        struct channel *channel = listener_accept(&request, now_ms() + STAY_MOUNTED_MS);
 
+        if (!channel) {
+            local_copy_unmount();
+            channel = listener_accept(&request, NO_TIME_LIMIT);
+        }
         job_run(channel, &request);
         network_announce();
     }

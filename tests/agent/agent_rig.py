@@ -26,6 +26,7 @@ FIXED = ["--address", "10.0.2.15/24"]  # It is quicker than DHCP.
 VIRTIO = "virtio-net-pci,romfile="
 QUICK = ["--set", "rounds=1", "--set", "samples=2", "--events", "none"]
 LONG_WAIT = ["--wait", "120"]
+UNMOUNTED_SECONDS = 1.5  # The agent keeps its stick mounted for one second after a job.
 FINE = "BC_BENCH(fine) { BC_LOOP { } }"
 RESET = '__asm__ volatile("outb %%al, %%dx" :: "a"(6), "d"(0xcf9));'
 GLOBAL_VARIABLE = uuid.UUID("8be4df61-93ca-11d2-aa0d-00e098032b8c").bytes_le
@@ -106,6 +107,11 @@ class Owner:
                 return connection.receive(60)[1]
             time.sleep(0.2)
         raise AssertionError("the agent does not answer")
+
+    def wait_for_unmount(self, address):
+        """Returns once the last job has returned its memory, and the agent has left its stick."""
+        self.hello(address)
+        time.sleep(UNMOUNTED_SECONDS)
 
 
 def follow(spec, address, folder, note=lambda line: None):

@@ -78,4 +78,5 @@ def free_in(memory):
 
 def free(owner, agent, mib):
     """A snapshot can catch a packet on its way, which takes memory only for that moment."""
+    owner.wait_for_unmount(agent.address)
     return max(free_in(snapshot(owner, agent, mib)) for _ in range(SNAPSHOTS))

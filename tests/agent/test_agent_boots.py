@@ -110,12 +110,16 @@ def test_the_runs_on_the_stick_take_no_memory(owner, tmp_path_factory):
     assert [run.complete for run in results.load_all(stick)[0]] == [True] * 3
 
 
-def test_a_stick_that_is_pulled_between_jobs_is_named_and_the_jobs_go_on(owner):
+@pytest.mark.parametrize("before, after", [(Owner.hello, Owner.hello),
+                                           (Owner.hello, Owner.wait_for_unmount),
+                                           (Owner.wait_for_unmount, Owner.hello)])
+def test_a_stick_that_is_pulled_between_jobs_is_named_and_the_jobs_go_on(owner, before, after):
     stick = owner.make_stick(*FIXED)
     with booted(stick, cores=1) as agent:
         assert owner.run(FINE, agent.address).returncode == 0
-        owner.hello(agent.address)  # The agent has now finished with the stick.
+        before(owner, agent.address)
         agent.vm.qmp("device_del", id="usb-stick")
+        after(owner, agent.address)
         assert owner.run(FINE, agent.address).returncode == 0
         agent.expect("Results are no longer kept on the stick: ")
         agent.expect("pulled out")

@@ -48,6 +48,7 @@ def agent(owner):
 
 
 def free_bytes(owner, agent):
+    owner.wait_for_unmount(agent.address)
     return json.loads(owner.hello(agent.address))["free_bytes"]
 
 

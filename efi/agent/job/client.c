@@ -34,7 +34,7 @@ static void wait_for_reconnect(void)
 
     log_line("The connection was cut. The job waits for its client.");
     do {
-        channel = listener_accept(&request);
+        channel = listener_accept(&request, NO_TIME_LIMIT);
         if (memcmp(request.id, job_id, sizeof job_id) == 0) {
             frames_seen = request.frames_seen;
             return;

@@ -84,8 +84,12 @@ void local_copy_end(void)
 {
     if (record && !has_given_up)
         record->Close(record);
-    if (!has_given_up)
-        volume_unmount(); /* Otherwise the firmware's list of the runs would grow with each job. */
     record = NULL;
     number -= written == 0;
+}
+
+void local_copy_unmount(void)
+{
+    if (!has_given_up)
+        volume_unmount();
 }

@@ -12,5 +12,7 @@ unsigned local_copy_begin(const char *record, size_t length);
 void local_copy_line(const char *line, size_t length);
 void local_copy_view(const char *name, const struct text *content);
 void local_copy_end(void);
+/* Has the firmware give back its caches of the stick, which hold the name of every run. */
+void local_copy_unmount(void);
 
 #endif

@@ -67,7 +67,7 @@ static struct channel *find_authenticated(struct request *request)
     return NULL;
 }
 
-struct channel *listener_accept(struct request *request)
+struct channel *listener_accept(struct request *request, uint64_t until_ms)
 {
     struct channel *accepted;
     uint64_t connected_ms = 0;
@@ -78,6 +78,8 @@ struct channel *listener_accept(struct request *request)
             channel_open(make_room());
             connected_ms = now_ms();
         } else if (now_ms() - connected_ms > BUSY_POLL_MS) {
+            if (now_ms() > until_ms)
+                return NULL;
             network_maintain();
             sleep_one_tick();
         }
