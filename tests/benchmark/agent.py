@@ -4,13 +4,16 @@
 `agent.py N` measures only the memory, over N jobs in place of 1,000.
 """
 
+import contextlib
+import math
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import time
 
-from rig import ROOT, execute, new_folder
+from rig import CPU, ROOT, execute, new_folder
 from verdicts import Verdicts
 
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/agent")]
@@ -22,8 +25,7 @@ MOST_SECONDS = 3
 SAVES = 5
 JOBS = 1000
 SMALL_MIB = 164  # All of it is copied to find how much is free.
-PAUSE_SECONDS = 2
-NOISE = 1.1  # Medians of five jobs that are started alike differ by about so much.
+PAIRS = 50
 
 
 def edit(source, number):
@@ -74,8 +76,7 @@ def judge_saving(lines, owner):
 
 def job_seconds(owner, agent, pause):
     if pause:
-        owner.hello(agent.address)  # It answers once the last job has returned its memory.
-        time.sleep(PAUSE_SECONDS)
+        owner.wait_for_unmount(agent.address)
     started = time.perf_counter()
     with owner.start("run", ROOT / "bench/examples/hash.c", "--on", agent.address, *LONG_WAIT,
                      "-o", new_folder()) as process:
@@ -85,15 +86,37 @@ def job_seconds(owner, agent, pause):
     return time.perf_counter() - started
 
 
-def judge_succession(lines, owner, mib):
-    with booted(owner.make_stick(*FIXED, "--force"), memory=mib, plugin=True) as agent:
+@contextlib.contextmanager
+def starting_on(cpus):
+    """Processes that are started meanwhile stay on these processors."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cpus)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def time_pairs(owner, mib, machine_cpus, command_cpus):
+    """Each pair is the time of a job after a pause, and of one straight after that."""
+    stick = owner.make_stick(*FIXED, "--force")
+    with starting_on(machine_cpus), booted(stick, memory=mib, plugin=True) as agent, \
+            starting_on(command_cpus):
         job_seconds(owner, agent, pause=False)
-        pairs = [[job_seconds(owner, agent, pause) for pause in (True, False)]
-                 for _ in range(SAVES)]
-    paused, at_once = map(statistics.median, zip(*pairs))
-    lines.say(at_once <= paused * NOISE,
-              f"a job on an agent with {mib} MiB: {at_once:.2f} s straight after another, "
-              f"{paused:.2f} s after a pause (target: no longer, within {NOISE - 1:.0%})")
+        return [[job_seconds(owner, agent, pause) for pause in (True, False)] for _ in range(PAIRS)]
+
+
+def judge_succession(lines, owner, mib):
+    cpus = os.sched_getaffinity(0)
+    for place, machine_cpus, command_cpus in (("has a core to itself", {CPU}, cpus - {CPU} or cpus),
+                                              ("shares the command's cores", cpus, cpus)):
+        pairs = time_pairs(owner, mib, machine_cpus, command_cpus)
+        paused, at_once = map(statistics.mean, zip(*pairs))
+        error = 2 * statistics.stdev(second - first for first, second in pairs) / math.sqrt(PAIRS)
+        lines.say(at_once <= paused,
+                  f"a job on an agent with {mib} MiB that {place}: {at_once:.3f} s straight after "
+                  f"another, {paused:.3f} s after a pause, a difference of "
+                  f"{(at_once - paused) * 1000:+.0f} ± {error * 1000:.0f} ms (target: no longer)")
 
 
 def judge_memory(lines, owner, jobs):
